@@ -42,6 +42,9 @@ test('a verified task is published from its page, and shows its CI and its merge
       /Reached.*CI passed on \w+: unit/,
     );
 
+    await page.getByRole('link', { name: 'Tasks', exact: true }).click();
+    await expect(page.locator(`a[href="/tasks/${id}"]`)).toContainText(`#${pull.number} · Merged`);
+
     const bundle = await checkBundle(await (await api.get(`tasks/${id}/bundle`)).body());
     expect(bundle).toMatchObject({
       valid: true,

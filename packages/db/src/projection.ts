@@ -1,5 +1,7 @@
 import {
   deliveryIsDue,
+  deliveryStage,
+  DeliveryStageId,
   Kind,
   needsWorker,
   Outcome,
@@ -13,7 +15,19 @@ import type { Task } from './generated/client.ts';
 
 type Projection = Pick<
   Task,
-  'title' | 'kind' | 'status' | 'outcome' | 'reason' | 'acceptedBy' | 'steps' | 'usd' | 'due' | 'dueAt' | 'inboxRead'
+  | 'title'
+  | 'kind'
+  | 'status'
+  | 'outcome'
+  | 'reason'
+  | 'acceptedBy'
+  | 'steps'
+  | 'usd'
+  | 'due'
+  | 'dueAt'
+  | 'inboxRead'
+  | 'deliveryStage'
+  | 'pullNumber'
 >;
 
 export const rankOf = (priority: Priority): number => Priority.options.indexOf(priority) - 1;
@@ -33,6 +47,8 @@ export function project(state: TaskState): Projection {
     due: needsWorker(state) || deliveryIsDue(state),
     dueAt: state.pause?.until ? new Date(state.pause.until) : null,
     inboxRead: state.inboxRead,
+    deliveryStage: deliveryStage(state).id,
+    pullNumber: state.delivery.pull?.number ?? null,
   };
 }
 
@@ -54,6 +70,7 @@ export function summarise(row: Task): TaskSummary {
     usd: row.usd,
     priority: Priority.parse(Priority.options[row.priority + 1]),
     forkOf: row.forkOf,
+    delivery: { stage: DeliveryStageId.parse(row.deliveryStage), pull: row.pullNumber },
     createdAt: row.createdAt.toISOString(),
     updatedAt: row.updatedAt.toISOString(),
   };

@@ -10,7 +10,7 @@ const APPEND = `
 WITH task AS (
   UPDATE tasks SET seq = $5, head = $6, updated_at = $7, kind = $8, status = $9, outcome = $10, reason = $11,
     accepted_by = $12, steps = $13, inbox_read = $14, due = $15 OR inbox_count > $14, title = $26, usd = $27, due_at = $28,
-    ended_at = CASE WHEN $9 = 'ended' THEN coalesce(ended_at, $7) END, indexed = false
+    delivery_stage = $32, pull_number = $33, ended_at = CASE WHEN $9 = 'ended' THEN coalesce(ended_at, $7) END, indexed = false
   WHERE team_id = $1 AND id = $2 AND lease_epoch = $3 AND seq = $4
   RETURNING team_id, id, submitter_id, inbox_count
 ), new_events AS (
@@ -86,7 +86,8 @@ export class TaskLog {
       // Folding what was stored, not what was given, keeps this state equal to a resumed worker's.
       state = apply(state, unseal(row));
     }
-    const { kind, status, outcome, reason, acceptedBy, steps, inboxRead, due, title, usd, dueAt } = project(state);
+    const projected = project(state);
+    const { kind, status, outcome, reason, acceptedBy, steps, inboxRead, due, title, usd, dueAt } = projected;
     const approvals = state.approvals.filter((approval, index) => approval !== this.#state.approvals[index]);
     const [task] = await this.scope.sql<{ inbox_count: number }>('append', APPEND, [
       this.lease.task,
@@ -112,6 +113,8 @@ export class TaskLog {
       usd,
       dueAt,
       ...MEASURES.map((measure) => state.used[measure] - this.#state.used[measure]),
+      projected.deliveryStage,
+      projected.pullNumber,
     ]);
     if (!task) throw new LeaseLost(this.lease);
     this.#state = state;

@@ -1,5 +1,5 @@
 import { backingOf, currentPush, isReady } from './delivery-rules.ts';
-import type { Backing, CiReading, Merge, PublishBody } from './delivery.ts';
+import type { Backing, CiReading, DeliveryStageId, Merge, PublishBody } from './delivery.ts';
 import type { Evidence } from './evidence.ts';
 import type { DeliveryEvent } from './fold-delivery.ts';
 import { originOf } from './settings.ts';
@@ -99,21 +99,7 @@ export function describeDeliveryEvent(event: DeliveryEvent): string | null {
 }
 
 export interface DeliveryStage {
-  id:
-    | 'unpublished'
-    | 'publishing'
-    | 'delayed'
-    | 'stopped'
-    | 'working'
-    | 'behind'
-    | 'pushed'
-    | 'ci_pending'
-    | 'ci_none'
-    | 'ci_passed'
-    | 'ci_failed'
-    | 'unfollowed'
-    | 'closed'
-    | 'merged';
+  id: DeliveryStageId;
   label: string;
   text: string;
 }

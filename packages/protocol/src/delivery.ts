@@ -181,3 +181,25 @@ export const NO_DELIVERY: DeliveryState = {
   closed: false,
   problem: null,
 };
+
+export const DeliveryStageId = z.enum([
+  'unpublished',
+  'publishing',
+  'delayed',
+  'stopped',
+  'working',
+  'behind',
+  'pushed',
+  'ci_pending',
+  'ci_none',
+  'ci_passed',
+  'ci_failed',
+  'unfollowed',
+  'closed',
+  'merged',
+]);
+export type DeliveryStageId = z.infer<typeof DeliveryStageId>;
+
+/** As much of delivery as a list shows. `pull` is the pull request's number. */
+export const DeliverySummary = z.object({ stage: DeliveryStageId, pull: z.int().nullable() });
+export type DeliverySummary = z.infer<typeof DeliverySummary>;

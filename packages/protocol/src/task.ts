@@ -5,6 +5,7 @@ import { CaseLink } from './case.ts';
 import { AskedChange } from './check.ts';
 import { CompactionStrategy } from './context.ts';
 import { BenchmarkInput, Commands, CriterionText, Globs, HiddenCheckInput, Kind, Level } from './contract.ts';
+import { DeliverySummary } from './delivery.ts';
 import { FlowSteps } from './flow.ts';
 import { ProviderTest } from './ladder.ts';
 import { Mining } from './mining.ts';
@@ -198,6 +199,8 @@ export const TaskSummary = z.object({
   usd: z.number(),
   priority: Priority,
   forkOf: z.string().nullable(),
+  /** Absent in the answers of an earlier release. */
+  delivery: DeliverySummary.optional(),
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
 });

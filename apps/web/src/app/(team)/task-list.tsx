@@ -15,6 +15,7 @@ import type { ReactNode } from 'react';
 import { useViewer } from '#client/api.tsx';
 import type { PlacedTask } from '#server/places.ts';
 import { buttonStyle } from '#ui/button.tsx';
+import { DeliveryBadge } from '#ui/delivery-stage.tsx';
 import { revealed } from '#ui/exact.tsx';
 import { describePlace } from '#ui/place.ts';
 import { repoName } from '#ui/repo-name.ts';
@@ -90,6 +91,7 @@ export function taskRow(task: TaskSummary & Partial<Pick<PlacedTask, 'place'>>):
       ended={task.status === 'ended'}
       badges={
         <>
+          {task.delivery && <DeliveryBadge {...task.delivery} />}
           {task.replay && <ReplayBadge />}
           {task.forkOf && (
             <Badge>

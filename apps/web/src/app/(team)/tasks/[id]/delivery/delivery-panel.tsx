@@ -1,39 +1,15 @@
 import { backingOf, currentPush, type DeliveryStage, deliveryStage, isReady, type TaskState } from '@warrant/protocol';
-import {
-  BellOff,
-  ExternalLink,
-  GitBranch,
-  GitMerge,
-  GitPullRequestArrow,
-  GitPullRequestClosed,
-  type LucideIcon,
-} from 'lucide-react';
+import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { errorMessage } from '#client/errors.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
+import { DELIVERY_LOOKS } from '#ui/delivery-stage.tsx';
 import { Sentence } from '#ui/markdown.tsx';
-import { Badge, Notice, type Tone } from '#ui/tone.tsx';
+import { Badge, Notice } from '#ui/tone.tsx';
 import { Banner } from '../lead/banner.tsx';
 import { useSend, useTask } from '../task-context.ts';
 import { DeliveryFacts, isWebAddress } from './delivery-facts.tsx';
 import { PublishAction, useMayPublish } from './publish-action.tsx';
-
-const LOOKS: Record<DeliveryStage['id'], { tone: Tone; icon?: LucideIcon }> = {
-  unpublished: { tone: 'neutral' },
-  publishing: { tone: 'busy' },
-  delayed: { tone: 'warn' },
-  stopped: { tone: 'bad' },
-  working: { tone: 'busy' },
-  behind: { tone: 'warn' },
-  pushed: { tone: 'good', icon: GitBranch },
-  ci_pending: { tone: 'busy' },
-  ci_none: { tone: 'neutral', icon: GitPullRequestArrow },
-  ci_passed: { tone: 'good' },
-  ci_failed: { tone: 'bad' },
-  unfollowed: { tone: 'neutral', icon: BellOff },
-  closed: { tone: 'neutral', icon: GitPullRequestClosed },
-  merged: { tone: 'good', icon: GitMerge },
-};
 
 function NextPublish({ state, stage }: { state: TaskState; stage: DeliveryStage['id'] }): ReactNode {
   const ready = isReady(backingOf(state));
@@ -58,7 +34,7 @@ export function DeliveryPanel(): ReactNode {
   return (
     <Banner
       name="Delivery"
-      standing={{ label: stage.label, ...LOOKS[stage.id], ...(doubted && { tone: 'warn' }) }}
+      standing={{ ...DELIVERY_LOOKS[stage.id], label: stage.label, ...(doubted && { tone: 'warn' }) }}
       beside={pull?.draft && !merge && <Badge>draft</Badge>}
       text={
         <>
