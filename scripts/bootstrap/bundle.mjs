@@ -1,6 +1,6 @@
 // @ts-check
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, relative, resolve } from 'node:path';
 import { root } from './checkout.mjs';
 
 /** @type {import('esbuild').Plugin} */
@@ -18,6 +18,19 @@ const rawText = {
   },
 };
 
+/**
+ * Warrant's messages are English, and zod's in every other language are half of its size.
+ * @type {import('esbuild').Plugin}
+ */
+const englishZod = {
+  name: 'english-zod',
+  setup(build) {
+    build.onLoad({ filter: /node_modules.zod.v4.locales.index\.js$/ }, () => ({
+      contents: `export { default as en } from './en.js';`,
+    }));
+  },
+};
+
 /** What bundled CommonJS dependencies expect to find. */
 const COMMONJS_GLOBALS = `import { createRequire as __createRequire } from 'node:module';
 const require = __createRequire(import.meta.url);
@@ -30,14 +43,24 @@ const OPTIONAL_NATIVE = ['*.node', 'cpu-features', 'pg-native', 'msgpackr-extrac
  * Makes one file that needs nothing but Node, and returns the project's files that went into it.
  * @param {string} entry
  * @param {string} outfile
+ * @param {{ split?: boolean }} [options] `split` moves what is imported on demand to a folder of the file's name.
  */
-export async function bundle(entry, outfile) {
+export async function bundle(entry, outfile, { split = false } = {}) {
   const { build } = await import('esbuild');
   const esm = outfile.endsWith('.mjs');
+  const name = basename(outfile, '.mjs');
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
-    outfile,
+    ...(split
+      ? {
+          splitting: true,
+          outdir: dirname(outfile),
+          entryNames: name,
+          chunkNames: `${name}/[name]-[hash]`,
+          outExtension: { '.js': '.mjs' },
+        }
+      : { outfile }),
     bundle: true,
     platform: 'node',
     target: 'node20.19',
@@ -46,16 +69,22 @@ export async function bundle(entry, outfile) {
     external: OPTIONAL_NATIVE,
     // Its default entry is UMD, whose imports no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    plugins: [rawText],
+    plugins: [rawText, englishZod],
     metafile: true,
     write: false,
     logLevel: 'silent',
   });
-  // Another instance may be starting from the old file.
-  for (const { path, contents } of outputFiles) {
+  // Another instance may be starting from the old file. The new one comes after the parts that it imports.
+  const main = resolve(root, outfile);
+  for (const { path, contents } of outputFiles.toSorted((a, b) => Number(a.path === main) - Number(b.path === main))) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(`${path}.draft`, contents, { mode: 0o644 });
     renameSync(`${path}.draft`, path);
+  }
+  if (split) {
+    const folder = resolve(dirname(main), name);
+    const parts = readdirSync(folder).map((part) => resolve(folder, part));
+    for (const part of parts) if (!outputFiles.some(({ path }) => path === part)) rmSync(part);
   }
   return Object.keys(metafile.inputs)
     .filter((path) => !path.includes('node_modules/'))

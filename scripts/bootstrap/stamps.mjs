@@ -11,6 +11,9 @@ import { join } from 'node:path';
  * @property {() => Promise<string[] | void>} make Returns any other files that it read.
  */
 
+/** A file system's clock may be this coarse, so a file as young as this can change again and keep its times. */
+const SETTLED_MS = 2000;
+
 /** Remembers what each target was made from, by content. Paths are relative to `root`. */
 export class Stamps {
   /** @param {string} root */
@@ -26,7 +29,7 @@ export class Stamps {
   isFresh(name, target) {
     try {
       const { read, digest } = JSON.parse(readFileSync(join(this.folder, name), 'utf8'));
-      return existsSync(join(this.root, target.output)) && digest === this.#digest([...target.inputs(), ...read]);
+      return existsSync(join(this.root, target.output)) && this.#matches(name, [...target.inputs(), ...read], digest);
     } catch {
       return false;
     }
@@ -50,6 +53,27 @@ export class Stamps {
     if (edited || this.#digest(inputs) !== before) return;
     mkdirSync(this.folder, { recursive: true });
     writeFileSync(join(this.folder, name), JSON.stringify({ read, digest: this.#digest([...inputs, ...read]) }));
+  }
+
+  /**
+   * Every command asks this, so the files are read only if their sizes or times differ from the last time that they matched.
+   * @param {string} name
+   * @param {string[]} paths
+   * @param {string} digest
+   */
+  #matches(name, paths, digest) {
+    const memo = join(this.folder, `${name}.matched`);
+    const settledBy = Date.now() - SETTLED_MS;
+    const stats = paths.map((path) => statSync(`${this.root}/${path}`));
+    const seen = [digest, ...stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`)].join('\n');
+    if (existsSync(memo) && readFileSync(memo, 'utf8') === seen) return true;
+    if (this.#digest(paths) !== digest) return false;
+    try {
+      if (stats.every(({ ctimeMs }) => ctimeMs < settledBy)) writeFileSync(memo, seen);
+    } catch {
+      // A checkout that cannot be written is only slower.
+    }
+    return true;
   }
 
   /** @param {string[]} paths */

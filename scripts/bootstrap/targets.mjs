@@ -13,13 +13,14 @@ const inputs = (...paths) => ['package-lock.json', ...paths].flatMap(sourcesIn);
  * @param {string} what
  * @param {string} entry
  * @param {string} output
+ * @param {Parameters<typeof bundle>[2]} [options]
  * @returns {Target}
  */
-const program = (what, entry, output) => ({
+const program = (what, entry, output, options) => ({
   doing: `Building ${what}`,
   output,
   inputs: () => inputs('tsconfig.json', 'scripts/bootstrap/bundle.mjs'),
-  make: () => bundle(entry, output),
+  make: () => bundle(entry, output, options),
 });
 
 // These override an environment or an npm configuration that would leave the build tools out or put them elsewhere.
@@ -48,7 +49,7 @@ export const TARGETS = {
         CHECKPOINT_DISABLE: '1',
       }),
   },
-  cli: program('the command line', 'apps/cli/src/main.ts', 'dist/cli.mjs'),
+  cli: program('the command line', 'apps/cli/src/main.ts', 'dist/cli.mjs', { split: true }),
   guest: {
     doing: 'Building the sandbox guest',
     output: 'dist/guest.cjs',

@@ -1,6 +1,5 @@
 import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { fingerprint, type Heads, openHeads } from '@warrant/bundle';
 import { readConfig } from '@warrant/config';
 import {
   AuditFilter,
@@ -17,7 +16,6 @@ import { z } from 'zod';
 import { Api, taskId, taskPath } from './tasks/api.ts';
 import { collect } from './tasks/commands.ts';
 import { messageOf, printJson, say, warn } from './terminal.ts';
-import { keyText, readInput } from './verify.ts';
 
 const HEADS_AT_ONCE = 1000;
 
@@ -50,26 +48,6 @@ async function read<Schema extends z.ZodType>(schema: Schema, answer: Promise<Re
   return schema.parse(await (await answer).json());
 }
 
-const fingerprintOf = (key: string): string =>
-  key.includes('-----') ? fingerprint(key) : `sha256:${key.toLowerCase().replace('sha256:', '')}`;
-
-/** With no key given, the signer must be the server that is being checked. */
-async function trustedHeads(api: Api, file: string, keys: string[]): Promise<Heads> {
-  const bytes = readInput(file);
-  const trusted = keys.map(keyText).map(fingerprintOf);
-  if (keys.length === 0)
-    trusted.push((await read(z.object({ fingerprint: z.string() }), api.get('/signing-key'))).fingerprint);
-  try {
-    const { signer, ...heads } = openHeads(bytes);
-    if (trusted.includes(signer)) return heads;
-    throw new Error(
-      `it was signed by ${signer}, which is not ${keys.length > 0 ? 'a key that you gave' : "this server's key"}`,
-    );
-  } catch (cause) {
-    throw new Error(`${file} cannot be used: ${messageOf(cause)}.`, { cause });
-  }
-}
-
 async function verifyChains(api: Api): Promise<Omit<Verification, 'next'>> {
   let total = NOTHING_VERIFIED;
   do {
@@ -87,7 +65,7 @@ async function verifyChains(api: Api): Promise<Omit<Verification, 'next'>> {
 async function verify({ heads: file, key = [], json }: VerifyFlags): Promise<void> {
   if (key.length > 0 && !file) throw new Error('--key says who must have signed the heads. Give --heads too.');
   const api = connect();
-  const signed = file ? await trustedHeads(api, file, key) : null;
+  const signed = file ? await (await import('./trusted-heads.ts')).trustedHeads(api, file, key) : null;
   const found = await verifyChains(api);
   let compared = 0;
   for (let start = 0; signed && start < signed.heads.length; start += HEADS_AT_ONCE) {

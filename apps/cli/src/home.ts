@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRunning, ProcessRecord, writePrivateFile } from '@warrant/servers';
+import { isRunning, ProcessRecord } from '@warrant/servers/process-record';
+import { writePrivateFile } from '@warrant/servers/secret-file';
 import { z } from 'zod';
 
 /** What a running supervisor tells the other commands. */

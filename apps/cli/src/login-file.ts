@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
-import { writePrivateFile } from '@warrant/servers';
+import { writePrivateFile } from '@warrant/servers/secret-file';
 import { z } from 'zod';
 import { codeOf } from './terminal.ts';
 

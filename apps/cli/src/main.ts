@@ -9,7 +9,7 @@ import { addEvalCommands } from './evals/commands.ts';
 import { addProviderCommands } from './providers.ts';
 import { addTaskCommands, collect } from './tasks/commands.ts';
 import { messageOf, say, warn } from './terminal.ts';
-import { verify, type VerifyFlags } from './verify.ts';
+import type { VerifyFlags } from './verify.ts';
 
 const ERROR = 2;
 
@@ -23,7 +23,7 @@ const program = new Command('warrant')
   )
   .exitOverride();
 
-// The server's commands load the database and sandbox libraries, which the others should not wait for.
+// Every command waits for what is imported above. One that needs the database, git or a sandbox imports it when it runs.
 program.commandsGroup('Server:');
 program
   .command('start')
@@ -76,6 +76,7 @@ program
   .option('--repo <url>', 'where a rerun finds the base commit (default: the repository that the bundle names)')
   .option('--json', 'print the result as JSON')
   .action(async (file: string, flags: VerifyFlags) => {
+    const { verify } = await import('./verify.ts');
     if (!(await verify(file, flags, readConfig()))) process.exitCode = 1;
   });
 

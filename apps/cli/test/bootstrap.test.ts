@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { ensure } from '../../../scripts/bootstrap/index.mjs';
 import { Stamps } from '../../../scripts/bootstrap/stamps.mjs';
 import { TARGETS } from '../../../scripts/bootstrap/targets.mjs';
 import { ROOT } from './instance.ts';
@@ -25,7 +26,10 @@ beforeEach(() => {
   stamps = new Stamps(folder);
   for (const name of ['source', 'imported', 'unrelated']) put(name, 'one');
 });
-afterEach(() => rmSync(folder, { recursive: true }));
+afterEach(() => {
+  vi.useRealTimers();
+  rmSync(folder, { recursive: true });
+});
 
 test('a target stays fresh when a file is only touched, or is not one that it read', async () => {
   await stamps.make('a', target());
@@ -60,6 +64,31 @@ test.each([
   await stamps.make('a', target());
   await Promise.resolve(change());
   expect(stamps.isFresh('a', target())).toBe(false);
+});
+
+test('a target whose files had settled is stale once one is replaced, though its size and date are kept', async () => {
+  utimesSync(join(folder, 'imported'), 1, 1);
+  await stamps.make('a', target());
+  vi.setSystemTime(Date.now() + 60_000);
+  expect(stamps.isFresh('a', target())).toBe(true);
+  expect(existsSync(join(stamps.folder, 'a.matched'))).toBe(true);
+  put('next', 'two');
+  utimesSync(join(folder, 'next'), 1, 1);
+  renameSync(join(folder, 'next'), join(folder, 'imported'));
+  expect(stamps.isFresh('a', target())).toBe(false);
+});
+
+test('what every command loads holds only the libraries that a request to the server needs', async () => {
+  await ensure(['cli']);
+  const files = new Set([join(ROOT, 'dist/cli.mjs')]);
+  const libraries = new Set();
+  for (const file of files) {
+    const code = readFileSync(file, 'utf8');
+    for (const [, path] of code.matchAll(/^(?:import|\} from)[^"\n]*"(\.[^"]+)";$/gm))
+      files.add(join(dirname(file), path));
+    for (const [, name] of code.matchAll(/^\/\/ node_modules\/([^/]+)/gm)) libraries.add(name);
+  }
+  expect(libraries).toEqual(new Set(['commander', 'eventsource-parser', 'zod']));
 });
 
 test("the web app's build depends on the packages that it uses and not on the worker", () => {

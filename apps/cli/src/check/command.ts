@@ -9,8 +9,7 @@ import { collect, measureOption, writableFile } from '../tasks/flags.ts';
 import { isAmbiguous, locate, refuseInWordsOfFlags } from '../tasks/submission.ts';
 import { warn } from '../terminal.ts';
 import { attend, type AttendFlags } from './attend.ts';
-import { changeIn, type Refs } from './local-change.ts';
-import { ownHome, withOwnInstance } from './own-instance.ts';
+import type { Refs } from './local-change.ts';
 
 interface CheckFlags extends Refs, AttendFlags {
   repo: string;
@@ -46,6 +45,7 @@ async function requestOf(flags: CheckFlags, api: Api | null): Promise<object> {
   if (isLost) throw new Error(`--repo: ${given} is no folder, no git URL, and no registered repository's name.`);
   // A script may pass a variable that is empty.
   const refs = { base: flags.base?.trim() || undefined, head: flags.head?.trim() || undefined };
+  const { changeIn } = await import('./local-change.ts');
   const { notes, ...change } = changeIn(repo, registered?.address ?? repo, refs, isHere);
   const body = {
     ...change,
@@ -66,11 +66,13 @@ async function check(flags: CheckFlags): Promise<void> {
   const config = readConfig();
   const found = Api.lookFor(config);
   const request = await requestOf(flags, found);
-  const submit = async (api: Api): Promise<number> => {
+  const submit = async (api: Api, home?: string): Promise<void> => {
     const { id } = z.object({ id: z.string() }).parse(await (await api.post('/checks', request)).json());
-    return attend(api, id, flags, found ? undefined : ownHome(config));
+    process.exitCode = await attend(api, id, flags, home);
   };
-  process.exitCode = await (found ? submit(found) : withOwnInstance(config, submit));
+  if (found) return submit(found);
+  const { ownHome, withOwnInstance } = await import('./own-instance.ts');
+  await withOwnInstance(config, (api) => submit(api, ownHome(config)));
 }
 
 const HELP = `

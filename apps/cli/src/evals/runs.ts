@@ -1,13 +1,5 @@
-import {
-  type Ablation,
-  type Requirement,
-  REQUIREMENTS,
-  type RunComparison,
-  type RunReport,
-  shortOfRate,
-  shortOfRequirement,
-  type TraceRow,
-} from '@warrant/evals/analysis';
+import type { Ablation, RunComparison, RunReport, TraceRow } from '@warrant/evals/analysis';
+import { type Requirement, REQUIREMENTS, shortOfRate, shortOfRequirement } from '@warrant/evals/gates';
 import { readConfig } from '@warrant/config';
 import { describeProgress } from '@warrant/evals/words';
 import { type EvalRun, labelOfRun, type Mechanism, ReviewBody, SuiteName, type Trial } from '@warrant/protocol';

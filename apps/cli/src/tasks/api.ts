@@ -1,5 +1,5 @@
 import type { Config } from '@warrant/config';
-import { readSecretFile } from '@warrant/servers';
+import { readSecretFile } from '@warrant/servers/secret-file';
 import { z } from 'zod';
 import { Home } from '../home.ts';
 import { readLogin } from '../login-file.ts';

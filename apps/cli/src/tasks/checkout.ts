@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { identityOf } from '@warrant/git';
+import { identityOf } from '@warrant/git/identity';
 
 export const MOST_OUTPUT_BYTES = 64_000_000;
 

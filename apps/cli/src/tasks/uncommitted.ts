@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { parseAddress } from '@warrant/git';
+import { parseAddress } from '@warrant/git/address';
 import { describeSize, listed, MOST_UPLOAD_BYTES, NO_COMMIT } from '@warrant/protocol';
 import { messageOf } from '../terminal.ts';
 import { Checkout, MOST_OUTPUT_BYTES } from './checkout.ts';
