@@ -39,4 +39,12 @@ export function addOperatingCommands(program: Command): void {
       exitOnSignals();
       await (await import('./backup/restore.ts')).restore(file, replaceSecret, readConfig());
     });
+  program
+    .command('rotate-secret')
+    .description('encrypt the stored keys under a new secret, while Warrant is stopped')
+    .addHelpText('after', '\nThe new secret is generated, or taken from WARRANT_NEW_SECRET. See docs/operating.md.')
+    .action(async () => {
+      exitOnSignals();
+      await (await import('./backup/rotate.ts')).rotateSecret(readConfig());
+    });
 }

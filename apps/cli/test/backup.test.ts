@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { readConfig } from '@warrant/config';
+import { readConfig, shippedPath } from '@warrant/config';
 import { connect, migrate } from '@warrant/db';
 import { Submission } from '@warrant/protocol';
 import { fuzzing, mangledBytes } from '@warrant/testing/fuzz';
@@ -12,9 +12,11 @@ import { testServers } from '@warrant/testing/servers';
 import fc from 'fast-check';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { SEALED_COLUMNS } from '../../../packages/db/src/reseal.ts';
 import { Damaged, readArchive, writeArchive } from '../src/backup/archive.ts';
 import { backup, backUpTo } from '../src/backup/backup.ts';
 import { restoreFrom } from '../src/backup/restore.ts';
+import { rotateSecret } from '../src/backup/rotate.ts';
 
 const SECRET = 's'.repeat(32);
 const scratch = mkdtempSync(join(tmpdir(), 'warrant-backup-'));
@@ -129,6 +131,51 @@ test('no backup is made with a secret that would not open it', async () => {
     'does not open',
   );
   expect(existsSync(wrong) || readdirSync(scratch).some((name) => name.endsWith('.partial'))).toBe(false);
+});
+
+test('a rotation moves the keys to a new secret, goes on after an interruption, and waits for workers to stop', async () => {
+  const { databaseUrl } = await testServers();
+  const config = configOn(databaseUrl);
+  const secretFile = join(config.home, 'secret');
+  await restore(bytes, config);
+  async function keysUnder(secret) {
+    const db = connect(databaseUrl, secret.trim());
+    const read = async () => [(await db.installation()).signingKey(), await db.pushKeys()];
+    return read().finally(() => db.close());
+  }
+  const keys = await keysUnder(SECRET);
+
+  await query(
+    databaseUrl,
+    "INSERT INTO workers (id, driver, seen_at) VALUES ('one', 'docker', now() + interval '1 hour')",
+  );
+  await expect(rotateSecret(config)).rejects.toThrow('A worker is running');
+  expect(readFileSync(secretFile, 'utf8')).toBe(`${SECRET}\n`);
+  const pending = readFileSync(`${secretFile}.next`, 'utf8');
+  await query(databaseUrl, 'DELETE FROM workers');
+  await expect(rotateSecret(config, 'short')).rejects.toThrow('at least 32');
+  await rotateSecret(config);
+  // As if it had been killed between the database and the file.
+  writeFileSync(`${secretFile}.next`, pending);
+  writeFileSync(secretFile, SECRET);
+  await rotateSecret(config);
+
+  expect(readFileSync(secretFile, 'utf8')).toBe(pending);
+  expect(existsSync(`${secretFile}.next`)).toBe(false);
+  expect(await keysUnder(pending)).toEqual(keys);
+  await expect(keysUnder(SECRET)).rejects.toThrow('cannot be decrypted');
+  await expect(rotateSecret({ ...config, WARRANT_SECRET: SECRET }, 'n'.repeat(32))).rejects.toThrow('does not open');
+});
+
+test('a rotation covers every column that the schema calls sealed', () => {
+  const models = readFileSync(shippedPath('prisma/schema.prisma'), 'utf8').split(/^model /m);
+  const sealed = models.flatMap((model) =>
+    [...model.matchAll(/\/\/\/.*\bsealed\b.*\n +(\w+)(?:.*@map\("(\w+)"\))?/gi)].map(([, field, column]) => [
+      /@@map\("(\w+)"\)/.exec(model)[1],
+      column ?? field,
+    ]),
+  );
+  expect(new Set(SEALED_COLUMNS)).toEqual(new Set(sealed));
 });
 
 test('an archive with any bytes changed gives what was written, or says that it is damaged', async () => {

@@ -15,6 +15,7 @@ export { migrate, MigrationError } from './migrate.ts';
 export { PREVIEW_ENTRANCE, previewLink, type PreviewTicket, readPreviewTicket, TICKET_MS } from './preview-ticket.ts';
 export type { Provider } from './providers.ts';
 export { Refusal } from './refusal.ts';
+export { reseal } from './reseal.ts';
 export type { Place, Turn } from './schedule.ts';
 export type { OpenTask, Totals, WorkerReport, WorkerState } from './operations.ts';
 export { isOutage } from './outage.ts';

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, createReadStream, existsSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { Config } from '@warrant/config';
@@ -9,11 +9,11 @@ import { makeHome } from '../supervisor/claim.ts';
 import { say } from '../terminal.ts';
 import { withStoppedInstance } from './database.ts';
 import { type Backup, type Keys, readBackup } from './format.ts';
+import { replaceSecretIn, secretFileOf } from './secret-file.ts';
 
 /** The secret that the restored installation will run with, and how to put it in its place. */
 function settleSecret(keys: Keys, config: Config, home: Home, replace: boolean): { secret: string; keep: () => void } {
-  const { WARRANT_SECRET: variable, WARRANT_SECRET_FILE: named } = process.env;
-  const file = (config.WARRANT_SECRET && named?.trim()) || home.secret;
+  const file = secretFileOf(config, home);
   const present = config.WARRANT_SECRET ?? readSecretFile(file);
   const secret = keys.secret ?? present;
   if (!secret) throw new Error('The backup holds no keys. Set WARRANT_SECRET to the secret that it was made under.');
@@ -21,17 +21,14 @@ function settleSecret(keys: Keys, config: Config, home: Home, replace: boolean):
   if (!present) return { secret, keep: () => writePrivateFile(file, `${secret}\n`) };
 
   const keep = (): void => {
-    if (variable?.trim()) {
+    if (process.env.WARRANT_SECRET?.trim()) {
       throw new Error(
         "WARRANT_SECRET is not the backup's secret. Unset it, or set it to the one in the backup's keys.json.",
       );
     }
     if (!replace)
       throw new Error(`${file} holds another secret than the backup's. To replace it, add --replace-secret.`);
-    const { mode } = statSync(file);
-    copyFileSync(file, `${file}.replaced-${Date.now()}`);
-    writePrivateFile(file, `${secret}\n`);
-    chmodSync(file, mode);
+    replaceSecretIn(file, secret);
   };
   // A database that is in use is the graver objection, so this one waits until that has been looked at.
   return { secret, keep };
