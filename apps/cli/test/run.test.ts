@@ -169,6 +169,12 @@ test('after a login, a check with a changed expectation exits with 3, and with 0
   expect(logged.events.map(({ output }) => output).join()).toContain('doubles two');
 });
 
+test('a check of a ref that the remote lacks exits with 2, since it is no verdict', async () => {
+  const { code, stdout } = await instance.warrant(['check', '--repo', `file://${repo}`, '--head', 'nowhere', '--json']);
+  expect(JSON.parse(stdout)).toMatchObject({ cause: 'repository', reason: expect.stringContaining('nowhere') });
+  expect(code).toBe(2);
+});
+
 test.each([
   ['a wrong token', ['run', '--repo', repo, 'goal'], { WARRANT_TOKEN: 'wrong' }, 'did not accept the token'],
   ['another server and no token', ['follow', 'x'], { WARRANT_URL: 'http://127.0.0.1:1' }, 'Set WARRANT_TOKEN'],

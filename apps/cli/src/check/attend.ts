@@ -15,6 +15,7 @@ export interface AttendFlags {
   verbose?: boolean;
 }
 
+const ERROR = 2;
 const WAITING = 3;
 const MINUTE_MS = 60_000;
 
@@ -86,5 +87,7 @@ export async function attend(api: Api, id: string, flags: AttendFlags, home?: st
     writeFileSync(flags.bundle, await api.download(`${taskPath(id)}/bundle`));
     show({ text: `The bundle is in ${flags.bundle}.` });
   }
-  return 'ending' in result ? Number(result.ending.outcome !== 'verified') : WAITING;
+  if (!('ending' in result)) return WAITING;
+  // A repository or a ref that cannot be read is no verdict on the change.
+  return result.ending.cause === 'repository' ? ERROR : Number(result.ending.outcome !== 'verified');
 }

@@ -73,7 +73,7 @@ export class Api {
     const api = Api.lookFor(config);
     if (api) return api;
     throw new Error(
-      `Warrant is not running on ${config.home}. Start it. To use another server, run \`warrant login URL\`, or set WARRANT_URL and WARRANT_TOKEN.`,
+      `Warrant is not running on ${config.home}. Start it with \`warrant start\` (\`npm start\` in a clone). To use another server, run \`warrant login URL\`, or set WARRANT_URL and WARRANT_TOKEN.`,
     );
   }
 
