@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage, type Lease, LeaseLost, type Obstacle } from '@warrant/db';
 import { InjectedCrash, type Ports } from '@warrant/harness';
 import type { Lane } from '@warrant/queue';
-import { Fenced } from '@warrant/sandbox';
+import { EngineAway, Fenced } from '@warrant/sandbox';
 import { obstacleTo } from './capacity.ts';
+import type { EngineWatch } from './engine-watch.ts';
 import type { Services } from './services.ts';
 import { Tenure } from './tenure.ts';
 
@@ -24,7 +25,10 @@ export class Tenures {
   #filling: Promise<void> = Promise.resolve();
   #stopping = false;
 
-  constructor(private readonly services: Services) {}
+  constructor(
+    private readonly services: Services,
+    private readonly engine: EngineWatch,
+  ) {}
 
   /** To a person's task, for which trials hold no slot. */
   get obstacle(): Obstacle | null {
@@ -33,6 +37,7 @@ export class Tenures {
   }
 
   #obstacleWith(running: number): Obstacle | null {
+    if (this.engine.isAway) return 'engine';
     return obstacleTo(running, this.services.readings(), this.services.config);
   }
 
@@ -46,6 +51,7 @@ export class Tenures {
       while (
         !this.#stopping &&
         this.obstacle !== 'disk' &&
+        this.obstacle !== 'engine' &&
         this.#running < 2 * this.services.config.WARRANT_CONCURRENCY
       ) {
         const turn = await this.services.db.takeTurn(this.services.id, [...this.#held.keys()], {
@@ -134,7 +140,7 @@ export class Tenures {
   async #giveUpOn(tenure: Tenure, error: unknown): Promise<boolean> {
     const { task } = tenure.lease;
     const { logger } = this.services;
-    if (error instanceof InjectedCrash) return false;
+    if (error instanceof InjectedCrash || error instanceof EngineAway) return false;
     if (error instanceof LeaseLost || error instanceof Fenced) {
       logger.warn({ task }, 'Another worker has taken the task');
       return false;

@@ -10,6 +10,7 @@ import { chooseDriver, type PackageRegistries, packageRegistries } from '@warran
 import type { Logger } from 'pino';
 import { collectCaches } from './caches.ts';
 import { gauge } from './capacity.ts';
+import { EngineWatch } from './engine-watch.ts';
 import { advanceRuns } from './eval-runs.ts';
 import { watchForges } from './forge/watch.ts';
 import { enforceRetention, indexLogs } from './history.ts';
@@ -50,7 +51,8 @@ export async function startWorker(config: Config, parentLogger: Logger): Promise
     observer: await Observer.open(config, id, logger),
   };
   const { doorbell, signals } = services;
-  const tenures = new Tenures(services);
+  const engine = new EngineWatch(services);
+  const tenures = new Tenures(services, engine);
   const notifier = new Notifier(services);
   await db.pushKeys().catch((error: unknown) => logger.warn({ err: error }, 'Could not read the push keys'));
 
@@ -83,8 +85,10 @@ export async function startWorker(config: Config, parentLogger: Logger): Promise
     every(2000, 'expire approvals', () => expireApprovals(services)),
     every(5000, 'index the logs', () => indexLogs(services, stopping.signal)),
     every(60_000, 'remove expired content', () => enforceRetention(services)),
-    every(15_000, 'sweep the sandboxes', () => sweepSandboxes(services)),
+    every(15_000, 'sweep the sandboxes', async () => engine.isAway || sweepSandboxes(services)),
   ];
+  // A stop does not wait for this one, which a silent engine holds up.
+  void every(2000, 'reach the Docker engine', () => engine.look());
   const lanes = [
     doorbell.answer('work', 1, () => tenures.fill()),
     doorbell.answer('inbox', INBOX_CONCURRENCY, (task) => tenures.readInbox(task)),

@@ -2,7 +2,7 @@ import type pg from 'pg';
 import { LEASE_MS } from './leases.ts';
 
 /** Why a worker is taking no new task. */
-export type Obstacle = 'slots' | 'memory' | 'cpu' | 'disk';
+export type Obstacle = 'slots' | 'memory' | 'cpu' | 'disk' | 'engine';
 
 export interface WorkerSummary {
   id: string;

@@ -35,8 +35,8 @@ export interface Ending {
 }
 
 export const Pause = z.object({
-  /** `fault`: the provider or the engine is failing for now. `disk`: the worker's disk is full. */
-  cause: z.enum(['person', 'fault', 'disk']),
+  /** `fault`: the provider or a sandbox is failing for now. `disk`: the worker's disk is full. `engine`: Docker is away. */
+  cause: z.enum(['person', 'fault', 'disk', 'engine']),
   reason: z.string(),
   /** When it goes on by itself. */
   until: z.iso.datetime().nullable(),

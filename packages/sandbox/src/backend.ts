@@ -30,6 +30,7 @@ export interface Backend {
   stop(name: string): Promise<void>;
   /** Sandboxes that exist outside the store. */
   list(): Promise<SandboxListing[]>;
+  checkEngine?: SandboxDriver['checkEngine'];
   close(): Promise<void>;
 }
 

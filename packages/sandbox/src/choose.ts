@@ -1,21 +1,26 @@
 import { createHash } from 'node:crypto';
 import type { Config } from '@warrant/config';
-import type Docker from 'dockerode';
 import { z } from 'zod';
 import { BubblewrapBackend } from './bubblewrap/backend.ts';
 import { type BubblewrapHost, checkHost } from './bubblewrap/host.ts';
+import { isSecuredRemote } from './docker/address.ts';
 import { DockerBackend } from './docker/backend.ts';
-import { connectEngine, messageOf } from './docker/engine.ts';
+import { messageOf } from './docker/engine.ts';
 import { defaultImage, findImage, obtainImage } from './docker/image.ts';
+import { EngineLink } from './docker/link.ts';
 import { Driver } from './driver.ts';
 import { type SandboxDriver, SandboxUnavailable } from './interface.ts';
 
-type Choice = { driver: 'docker'; docker: Docker } | { driver: 'bubblewrap'; host: BubblewrapHost };
+type Choice =
+  | { driver: 'docker'; link: EngineLink }
+  | { driver: 'bubblewrap'; host: BubblewrapHost; whyNotDocker?: string };
 
 export interface SandboxProbe {
   driver: SandboxDriver['name'] | null;
   ok: boolean;
   detail: string;
+  /** Why the engine that `DOCKER_HOST` names is not used. */
+  warning?: string;
 }
 
 const Runtimes = z.object({ Runtimes: z.record(z.string(), z.unknown()).catch({}) });
@@ -23,26 +28,31 @@ const Runtimes = z.object({ Runtimes: z.record(z.string(), z.unknown()).catch({}
 /** Whoever asks for a stronger runtime must never get a weaker one. */
 async function withRuntime(runtime: string, { WARRANT_SANDBOX: wanted, DOCKER_HOST }: Config): Promise<Choice> {
   if (wanted === 'bubblewrap') throw new SandboxUnavailable('WARRANT_SANDBOX_RUNTIME needs WARRANT_SANDBOX=docker.');
-  const docker = await connectEngine(DOCKER_HOST);
-  const known = Object.keys(Runtimes.parse(await docker.info()).Runtimes);
-  if (known.includes(runtime)) return { driver: 'docker', docker };
+  const link = await EngineLink.open(DOCKER_HOST);
+  const known = Object.keys(Runtimes.parse(await link.docker.info()).Runtimes);
+  if (known.includes(runtime)) return { driver: 'docker', link };
   throw new SandboxUnavailable(
     `The Docker engine has no runtime ${runtime}, only ${known.join(', ')}. Install it there, or unset WARRANT_SANDBOX_RUNTIME.`,
   );
 }
 
+/** Nor may sandboxes that were given a machine of their own come to run on this one. */
+const demanded = ({ WARRANT_SANDBOX, DOCKER_HOST }: Config): Config['WARRANT_SANDBOX'] =>
+  WARRANT_SANDBOX ?? (isSecuredRemote(DOCKER_HOST) ? 'docker' : undefined);
+
 async function choose(config: Config): Promise<Choice> {
-  const { WARRANT_SANDBOX: wanted, WARRANT_SANDBOX_RUNTIME: runtime, DOCKER_HOST } = config;
+  const { WARRANT_SANDBOX_RUNTIME: runtime, DOCKER_HOST } = config;
+  const wanted = demanded(config);
   if (runtime) return withRuntime(runtime, config);
   const complaints: string[] = [];
   const note = (error: unknown): null => {
     complaints.push(messageOf(error));
     return null;
   };
-  const docker = wanted === 'bubblewrap' ? null : await connectEngine(DOCKER_HOST).catch(note);
-  if (docker) return { driver: 'docker', docker };
+  const link = wanted === 'bubblewrap' ? null : await EngineLink.open(DOCKER_HOST).catch(note);
+  if (link) return { driver: 'docker', link };
   const host = wanted === 'docker' ? null : await checkHost().catch(note);
-  if (host) return { driver: 'bubblewrap', host };
+  if (host) return { driver: 'bubblewrap', host, whyNotDocker: DOCKER_HOST && complaints[0] };
   throw new SandboxUnavailable(complaints.join('\n'));
 }
 
@@ -58,7 +68,7 @@ export async function chooseDriver(config: Config, installation: string): Promis
   const label = labelOf(installation);
   return new Driver(
     choice.driver === 'docker'
-      ? new DockerBackend(config, label, choice.docker)
+      ? new DockerBackend(config, label, choice.link)
       : new BubblewrapBackend(config, label, choice.host),
   );
 }
@@ -68,20 +78,27 @@ export async function probeSandbox(config: Config): Promise<SandboxProbe> {
   try {
     const choice = await choose(config);
     if (choice.driver === 'bubblewrap') {
-      return { driver: 'bubblewrap', ok: true, detail: 'bubblewrap, with the toolchains on this machine’s PATH' };
+      const warning = choice.whyNotDocker && `${choice.whyNotDocker} Sandboxes run on this machine instead.`;
+      return {
+        driver: 'bubblewrap',
+        ok: true,
+        detail: 'bubblewrap, with the toolchains on this machine’s PATH',
+        warning,
+      };
     }
     const image = config.WARRANT_IMAGE ?? defaultImage();
-    const state = (await findImage(choice.docker, image)) ? '' : ', which the next start will build or pull';
-    const { Version } = await choice.docker.version();
+    const state = (await findImage(choice.link.docker, image)) ? '' : ', which the next start will build or pull';
+    const { Version } = await choice.link.docker.version();
     const runtime = config.WARRANT_SANDBOX_RUNTIME ? ` under ${config.WARRANT_SANDBOX_RUNTIME}` : '';
     return { driver: 'docker', ok: true, detail: `Docker ${Version}${runtime}, with the image ${image}${state}` };
   } catch (error) {
-    return { driver: config.WARRANT_SANDBOX ?? null, ok: false, detail: messageOf(error) };
+    return { driver: demanded(config) ?? null, ok: false, detail: messageOf(error) };
   }
 }
 
 /** Where Docker is the driver, builds the default image or pulls `WARRANT_IMAGE` if the engine lacks it. */
 export async function ensureImage(config: Config, onProgress: (line: string) => void): Promise<void> {
   const choice = await choose(config);
-  if (choice.driver === 'docker') await obtainImage(choice.docker, config.WARRANT_IMAGE ?? defaultImage(), onProgress);
+  if (choice.driver === 'docker')
+    await obtainImage(choice.link.docker, config.WARRANT_IMAGE ?? defaultImage(), onProgress);
 }

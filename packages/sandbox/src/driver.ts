@@ -6,7 +6,7 @@ import { commandSetting } from './command-setting.ts';
 import { Connection } from './connection.ts';
 import { GuestSandbox, type Lifecycle } from './guest-sandbox.ts';
 import type { Sandbox, SandboxDriver, SandboxListing, SandboxSpec } from './interface.ts';
-import { Fenced, SandboxLost, SandboxUnavailable } from './interface.ts';
+import { EngineAway, Fenced, SandboxLost, SandboxUnavailable } from './interface.ts';
 
 const NAME = /^[A-Za-z0-9][A-Za-z0-9-]{0,59}$/;
 const HELLO_MS = 30_000;
@@ -33,7 +33,11 @@ export class Driver implements SandboxDriver {
   }
 
   imageId(image: string | null): Promise<string> {
-    return this.backend.imageId(image);
+    return this.blaming(this.backend.imageId(image));
+  }
+
+  async checkEngine(): Promise<void> {
+    await this.backend.checkEngine?.();
   }
 
   async open(spec: SandboxSpec): Promise<Sandbox> {
@@ -47,13 +51,13 @@ export class Driver implements SandboxDriver {
     });
   }
 
-  async hasEnvironment(key: string): Promise<boolean> {
-    return this.backend.store.has(await this.environmentId(key));
+  hasEnvironment(key: string): Promise<boolean> {
+    return this.blaming(this.environmentId(key).then((id) => this.backend.store.has(id)));
   }
 
   async list(): Promise<SandboxListing[]> {
     await Promise.all(this.endings);
-    const listings = [...(await this.backend.list()), ...(await this.backend.store.list())];
+    const listings = [...(await this.blaming(this.backend.list())), ...(await this.blaming(this.backend.store.list()))];
     return [...new Map(listings.map((listing) => [listing.name, listing])).values()];
   }
 
@@ -63,7 +67,7 @@ export class Driver implements SandboxDriver {
   }
 
   pruneEnvironments(unusedDays: number): Promise<number> {
-    return this.backend.store.prune(unusedDays * DAY_MS);
+    return this.blaming(this.backend.store.prune(unusedDays * DAY_MS));
   }
 
   async close(): Promise<void> {
@@ -95,6 +99,7 @@ export class Driver implements SandboxDriver {
         throw new SandboxUnavailable(`A ${this.name} sandbox did not start: ${cause}\nRun \`warrant doctor\`.`);
       });
     } catch (error) {
+      if (error instanceof EngineAway) throw error;
       if (await this.isFenced(spec)) throw fenced(spec.name);
       await this.end(spec.name).catch(() => undefined);
       throw error;
@@ -103,10 +108,7 @@ export class Driver implements SandboxDriver {
 
   private async greet(spec: SandboxSpec, stream: Duplex, adopted: boolean): Promise<Sandbox> {
     const { name, epoch, egress } = spec;
-    // Only the store can say that we are fenced: the guest's word could be the agent's.
-    const connection = new Connection(stream, egress, async (reason) =>
-      (await this.isFenced(spec)) ? fenced(name) : new SandboxLost(`The sandbox was lost: ${reason}.`),
-    );
+    const connection = new Connection(stream, egress, (reason) => this.explainLoss(spec, reason));
     const { env, files } = commandSetting(egress);
     await connection.call({ op: 'hello', epoch, env }, { read: readNothing, limitMs: HELLO_MS });
 
@@ -122,7 +124,8 @@ export class Driver implements SandboxDriver {
       await Promise.all(Object.entries(files).map(([path, bytes]) => sandbox.write(path, bytes)));
     } catch (error) {
       await sandbox.detach();
-      throw error instanceof Fenced ? error : new SandboxLost(`The sandbox could not be set up: ${String(error)}`);
+      if (error instanceof Fenced || error instanceof EngineAway) throw error;
+      throw new SandboxLost(`The sandbox could not be set up: ${String(error)}`);
     }
     return sandbox;
   }
@@ -151,6 +154,27 @@ export class Driver implements SandboxDriver {
     this.lives.delete(name);
   }
 
+  /** Only the store can say that we are fenced: the guest's word could be the agent's. */
+  private async explainLoss(spec: SandboxSpec, reason: string): Promise<Error> {
+    const outage = await this.outage();
+    if (outage) return outage;
+    return (await this.isFenced(spec)) ? fenced(spec.name) : new SandboxLost(`The sandbox was lost: ${reason}.`);
+  }
+
+  private outage(): Promise<EngineAway | null> {
+    return this.checkEngine().then(
+      () => null,
+      (error: unknown) => (error instanceof EngineAway ? error : null),
+    );
+  }
+
+  /** Whatever fails while the engine is away has failed for that reason, whichever error it met. */
+  private blaming<T>(work: Promise<T>): Promise<T> {
+    return work.catch(async (error: unknown) => {
+      throw (await this.outage()) ?? error;
+    });
+  }
+
   private async isFenced({ name, epoch }: SandboxSpec): Promise<boolean> {
     return ((await this.backend.store.epoch(name).catch(() => null)) ?? epoch) > epoch;
   }
@@ -163,7 +187,7 @@ export class Driver implements SandboxDriver {
   }
 
   private inTurn<T>(name: string, work: () => Promise<T>): Promise<T> {
-    const result = (this.turns.get(name) ?? Promise.resolve()).then(work);
+    const result = this.blaming((this.turns.get(name) ?? Promise.resolve()).then(work));
     const turn: Promise<unknown> = result
       .catch(() => undefined)
       .then(() => this.turns.get(name) === turn && this.turns.delete(name));

@@ -16,6 +16,8 @@ export interface SandboxDriver {
   remove(name: string): Promise<void>;
   /** Deletes the environments that no sandbox has started from for this many days. Gives their number. */
   pruneEnvironments(unusedDays: number): Promise<number>;
+  /** Throws `EngineAway` unless the engine answers. */
+  checkEngine?(): Promise<void>;
   /** Waits for deletions under way and lets go of the engine. Sandboxes go on running. */
   close(): Promise<void>;
 }
@@ -206,6 +208,9 @@ export class SandboxLost extends Error {}
 
 /** A worker with a higher epoch has taken the sandbox. */
 export class Fenced extends Error {}
+
+/** The Docker engine does not answer for now. That says nothing of the task, and its sandboxes may live on. */
+export class EngineAway extends Error {}
 
 /** No sandbox can start on this machine. The message says why and what to do. */
 export class SandboxUnavailable extends Error {}

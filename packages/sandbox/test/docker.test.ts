@@ -1,10 +1,13 @@
+import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 import { makeRepo } from '@warrant/testing/repo';
 import { type TestDriver, testDriver, whyNoDocker } from '@warrant/testing/sandbox';
 import type Docker from 'dockerode';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { connectEngine } from '../src/docker/engine.ts';
 import { follow } from '../src/docker/image.ts';
+import { chooseDriver, EngineAway } from '../src/index.ts';
 import { headOf, save, sh } from './contract/bench.ts';
 
 const reason = await whyNoDocker();
@@ -76,5 +79,34 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
     const keeper = (await containers()).find(({ Labels }) => !Labels['warrant.sandbox']);
     await docker.getContainer(keeper!.Id).remove({ force: true });
     await expect.poll(() => driver.hasEnvironment('none'), { timeout: 30_000 }).toBe(false);
+  });
+
+  it('blames an engine that is cut off and not the sandbox, whose command is collected afterwards', async (test) => {
+    const path = /^unix:\/\/(.+)/.exec(driver.config.DOCKER_HOST ?? 'unix:///var/run/docker.sock')?.[1] ?? test.skip();
+    const sockets = new Set();
+    let isCut = false;
+    const network = createServer((near) => {
+      if (isCut) return void near.destroy();
+      const far = connect(path);
+      for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
+      near.pipe(far).pipe(near);
+    });
+    await once(network.listen(0, '127.0.0.1'), 'listening');
+    const DOCKER_HOST = `tcp://127.0.0.1:${network.address().port}`;
+    const remote = await chooseDriver({ ...driver.config, DOCKER_HOST }, driver.installation);
+    onTestFinished(() => void network.close());
+
+    const sandbox = await remote.open({ ...spec, name: 'remote' });
+    const cut = () => {
+      isCut = true;
+      for (const socket of sockets) socket.destroy();
+    };
+    const script = 'echo begun; until [ -e go ]; do sleep 0.05; done; echo ended';
+    await expect(sandbox.run({ id: 'long', script, timeoutMs: 60_000, onOutput: cut })).rejects.toThrow(EngineAway);
+    await expect(remote.list()).rejects.toThrow(EngineAway);
+
+    const adopted = await driver.open({ ...spec, name: 'remote', epoch: 2 });
+    await sh(adopted, 'touch go');
+    expect(await adopted.attach('long')).toMatchObject({ exitCode: 0 });
   });
 });

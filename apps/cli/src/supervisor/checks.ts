@@ -21,6 +21,8 @@ export interface Check {
   ok: boolean;
   /** What was found; for a failure, the cause and the next step. */
   text: string;
+  /** What a start can do without, but not as it was asked to. */
+  warning?: string;
   /** The program whose absence is the cause. */
   missing?: SystemProgram;
 }
@@ -90,8 +92,8 @@ async function checkRedis({ REDIS_URL }: Config): Promise<Check> {
 
 async function checkSandbox(config: Config): Promise<Check> {
   const probe = await probeSandbox(config);
-  if (probe.ok) return passed('Sandbox', probe.detail);
-  const needsBubblewrap = process.platform === 'linux' && config.WARRANT_SANDBOX !== 'docker' && !findProgram('bwrap');
+  if (probe.ok) return { ...passed('Sandbox', probe.detail), warning: probe.warning };
+  const needsBubblewrap = process.platform === 'linux' && probe.driver !== 'docker' && !findProgram('bwrap');
   return needsBubblewrap ? absent('bubblewrap') : failed('Sandbox', probe.detail);
 }
 

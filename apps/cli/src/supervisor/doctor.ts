@@ -19,6 +19,7 @@ export async function doctor(config: Config): Promise<boolean> {
     const advice = installAdvice(['chromium'], findInstaller());
     say(`\nChromium is not installed. Under bubblewrap, the browser tool and browser flows need it. ${advice}`);
   }
+  for (const { warning } of checks) if (warning) say(`\n${warning}`, 'warning');
   const missing = missingPrograms(checks);
   if (missing.length > 0) say(`\n${installAdvice(missing, findInstaller())}`);
   const healthy = checks.every(({ ok }) => ok);

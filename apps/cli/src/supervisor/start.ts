@@ -25,6 +25,7 @@ async function requireChecks(config: Config, home: Home): Promise<void> {
   const problems = checks.filter(({ ok }) => !ok).map(({ text }) => text);
   if (missing.length > 0) problems.push(installAdvice(missing, findInstaller()));
   if (problems.length > 0) throw new Error(problems.join('\n'));
+  for (const { warning } of checks) if (warning) warn(warning);
 }
 
 /** Brings one instance up, and takes down whatever part of it came up. */

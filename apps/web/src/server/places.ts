@@ -7,7 +7,7 @@ export const QueuePlace = z.object({
   /** 1 for the team's next task. */
   position: z.int(),
   /** Null when a worker has room for it. */
-  waitsFor: z.enum(['team', 'repository', 'slots', 'memory', 'cpu', 'disk', 'worker']).nullable(),
+  waitsFor: z.enum(['team', 'repository', 'slots', 'memory', 'cpu', 'disk', 'engine', 'worker']).nullable(),
 });
 export type QueuePlace = z.infer<typeof QueuePlace>;
 

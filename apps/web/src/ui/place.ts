@@ -7,6 +7,7 @@ const WAITS: Record<NonNullable<QueuePlace['waitsFor']>, string> = {
   memory: "the worker's machine is short of memory",
   cpu: "the worker's machine is under heavy load",
   disk: "the worker's disk is full",
+  engine: "the worker's Docker engine does not answer",
   worker: 'no worker is running',
 };
 

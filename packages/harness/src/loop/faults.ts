@@ -1,10 +1,10 @@
 import { RepositoryError, TreeError } from '@warrant/git';
 import type { EventBody, TaskState } from '@warrant/protocol';
-import { FileError, SandboxLost, SandboxUnavailable } from '@warrant/sandbox/interface';
+import { EngineAway, FileError, SandboxLost, SandboxUnavailable } from '@warrant/sandbox/interface';
 import { ModelError } from '../models/model.ts';
 import { SetupFailed } from '../workspace/setup.ts';
 import { OutOfTime } from './deadline.ts';
-import { afterAttempt, afterFault, ending, fullDisk, outOfBudget } from './outer-loop.ts';
+import { afterAttempt, afterFault, ending, engineAway, fullDisk, outOfBudget } from './outer-loop.ts';
 
 function isFullDisk(error: unknown): boolean {
   if (error instanceof FileError) return error.code === 'no_space';
@@ -16,6 +16,7 @@ function isFullDisk(error: unknown): boolean {
 /** What a fault means for the task. Null for one that is the worker's and not the task's, such as a lost lease. */
 export function consequenceOf(error: unknown, state: TaskState): EventBody[] | null {
   if (isFullDisk(error)) return [fullDisk()];
+  if (error instanceof EngineAway) return [engineAway()];
   if (error instanceof OutOfTime) return [outOfBudget(error.message)];
   if (error instanceof RepositoryError) return [ending('failed', 'repository', error.message)];
   if (error instanceof SetupFailed) return [ending('failed', 'setup', error.message)];

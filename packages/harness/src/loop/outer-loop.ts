@@ -5,7 +5,8 @@ type Body<Type extends EventBody['type']> = Extract<EventBody, { type: Type }>;
 
 /** How long a passing fault is waited out, each time that it comes back. */
 const FAULT_WAITS_MS = [60_000, 5 * 60_000, 15 * 60_000, 60 * 60_000];
-const DISK_WAIT_MS = 10_000;
+/** A worker takes no task while its disk is full or its engine away, so this only spaces the tries. */
+const WORKER_WAIT_MS = 10_000;
 
 export const ending = (
   outcome: EventOf<'task.ended'>['outcome'],
@@ -27,7 +28,14 @@ export const fullDisk = (): Body<'task.paused'> => ({
   type: 'task.paused',
   cause: 'disk',
   reason: "The worker's disk is full. The task goes on by itself once there is room.",
-  until: later(DISK_WAIT_MS),
+  until: later(WORKER_WAIT_MS),
+});
+
+export const engineAway = (): Body<'task.paused'> => ({
+  type: 'task.paused',
+  cause: 'engine',
+  reason: "The worker's Docker engine does not answer. The task goes on by itself once it does, or on another worker.",
+  until: later(WORKER_WAIT_MS),
 });
 
 /** A passing fault pauses the task, which then holds no worker. One that keeps coming back ends it. */

@@ -19,6 +19,7 @@ import {
 } from './containers.ts';
 import { ifMissing, logOf, messageOf, statusOf, stdioOf } from './engine.ts';
 import { defaultImage, obtainImage } from './image.ts';
+import type { EngineLink } from './link.ts';
 import { removeSidecars, startSidecar } from './sidecars.ts';
 import { provideRuntime, sweepLeftovers } from './runtime.ts';
 import { VolumeStore } from './volume-store.ts';
@@ -35,6 +36,7 @@ export class DockerBackend implements Backend {
   readonly store: VolumeStore;
   readonly sharing = once(() => this.tryOverlay());
 
+  private readonly docker: Docker;
   private readonly runtime = once(async () => {
     const runtime = await provideRuntime(this.docker, this.installation, this.config.WARRANT_IMAGE);
     await sweepLeftovers(this.docker, this.installation, runtime.volume).catch(() => undefined);
@@ -49,9 +51,14 @@ export class DockerBackend implements Backend {
   constructor(
     private readonly config: Config,
     private readonly installation: string,
-    private readonly docker: Docker,
+    private readonly link: EngineLink,
   ) {
-    this.store = new VolumeStore(docker, installation, this.runtime);
+    this.docker = link.docker;
+    this.store = new VolumeStore(link.docker, installation, this.runtime);
+  }
+
+  checkEngine(): Promise<void> {
+    return this.link.check();
   }
 
   imageId(image: string | null): Promise<string> {

@@ -1,10 +1,8 @@
 import { Duplex, PassThrough } from 'node:stream';
-import Docker from 'dockerode';
-import { SandboxUnavailable } from '../interface.ts';
+import type Docker from 'dockerode';
+import { EngineLink } from './link.ts';
 
-const PING_MS = 5000;
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error)).trim();
+export { messageOf } from './address.ts';
 
 /** The HTTP status of an engine's refusal. */
 export function statusOf(error: unknown): unknown {
@@ -17,27 +15,9 @@ export function ifMissing(error: unknown): null {
   throw error;
 }
 
-/** dockerode reads the process's own `DOCKER_HOST`, with its TLS and SSH settings, and needs telling of any other. */
-function addressOf(host: string | undefined): Docker.DockerOptions {
-  if (host === undefined || host === process.env.DOCKER_HOST) return {};
-  if (host.startsWith('unix://'))
-    return { socketPath: host.slice('unix://'.length), host: undefined, protocol: 'http' };
-  const { hostname, port } = new URL(host.includes('://') ? host : `tcp://${host}`);
-  return { host: hostname, port };
-}
-
 /** Throws `SandboxUnavailable` unless an engine answers. */
 export async function connectEngine(host: string | undefined): Promise<Docker> {
-  try {
-    await new Docker({ ...addressOf(host), timeout: PING_MS }).ping();
-    return new Docker(addressOf(host));
-  } catch (error) {
-    const cause = messageOf(error);
-    const step = cause.includes('EACCES') ? 'Add this user to the docker group' : 'Start Docker';
-    throw new SandboxUnavailable(
-      `No Docker engine answers at ${host ?? 'its usual socket'} (${cause}). ${step}, or set DOCKER_HOST to one that runs.`,
-    );
-  }
+  return (await EngineLink.open(host)).docker;
 }
 
 /** A process's standard input and output, out of the stream in which the engine mixes them with its errors. */

@@ -9,6 +9,7 @@ const OBSTACLES: Record<Obstacle, [Tone, string]> = {
   memory: ['warn', 'Short of memory'],
   cpu: ['warn', 'Machine overloaded'],
   disk: ['bad', 'Disk full'],
+  engine: ['bad', 'Docker away'],
 };
 
 export const megabytes = (mb: number): string => (mb < 1024 ? `${Math.round(mb)} MB` : `${(mb / 1024).toFixed(1)} GB`);
