@@ -1,9 +1,8 @@
 'use client';
 
 import { type ReactNode, useEffect, useId, useRef } from 'react';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from './button.tsx';
-import { Notice } from './tone.tsx';
+import { Failure } from './failure.tsx';
 
 interface Props {
   title: string;
@@ -41,7 +40,7 @@ export function Dialog({ title, text, confirm, request, onConfirm, onClose, chil
           <p className="mt-1 text-sm text-muted">{text}</p>
         </div>
         {children}
-        {request.error ? <Notice tone="bad">{errorMessage(request.error)}</Notice> : null}
+        <Failure error={request.error} />
         <div className="grid grid-cols-2 gap-2 sm:flex sm:justify-end">
           <Button size="large" onClick={() => dialog.current?.close()}>
             Go back

@@ -9,8 +9,8 @@ import { useSettled } from '#client/settled.ts';
 import type { Pickable } from '#server/forges.ts';
 import { Button } from './button.tsx';
 import { Loading } from './empty.tsx';
+import { Failure } from './failure.tsx';
 import { VERBATIM } from './field.tsx';
-import { Failure } from './short-form.tsx';
 import { Badge, Notice } from './tone.tsx';
 
 interface Choice {

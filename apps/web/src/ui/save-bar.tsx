@@ -1,9 +1,9 @@
 'use client';
 
 import { type ReactNode, useEffect } from 'react';
-import { errorMessage, wrongFields } from '#client/errors.ts';
 import { Button } from './button.tsx';
-import { Mark, Notice } from './tone.tsx';
+import { Failure } from './failure.tsx';
+import { Mark } from './tone.tsx';
 
 interface Props {
   changed: boolean;
@@ -24,11 +24,7 @@ export function SaveBar({ changed, request: { isPending, isSuccess, error } }: P
   if (!changed && !isSuccess && !error) return null;
   return (
     <div className="card sticky bottom-3 z-10 space-y-2 border-edge p-3 pl-4 shadow-lg">
-      {error ? (
-        <Notice tone="bad">
-          {wrongFields(error).some(Boolean) ? 'Nothing was saved. See the marked fields.' : errorMessage(error)}
-        </Notice>
-      ) : null}
+      <Failure error={error} marked="Nothing was saved. See the marked fields." />
       <div className="flex items-center justify-between gap-3 text-sm">
         <p role="status" className="flex items-center gap-2">
           <Mark tone={changed ? 'neutral' : 'good'} />

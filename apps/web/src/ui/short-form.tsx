@@ -1,24 +1,14 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { errorMessage, wrongFields } from '#client/errors.ts';
 import { Button } from './button.tsx';
-import { Mark, Notice } from './tone.tsx';
+import { beyondFields, Failure } from './failure.tsx';
+import { Mark } from './tone.tsx';
 
 interface Request {
   isPending: boolean;
   isSuccess: boolean;
   error: unknown;
-}
-
-/** A request's error, unless it is shown beside the fields that it names. */
-export const beyondFields = ({ isPending, error }: Omit<Request, 'isSuccess'>): Omit<Request, 'isSuccess'> => ({
-  isPending,
-  error: wrongFields(error).some(Boolean) ? null : error,
-});
-
-export function Failure({ error }: { error: unknown }): ReactNode {
-  return error ? <Notice tone="bad">{errorMessage(error)}</Notice> : null;
 }
 
 interface Props {

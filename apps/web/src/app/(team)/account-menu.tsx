@@ -4,11 +4,11 @@ import { useMutation } from '@tanstack/react-query';
 import type { TeamSummary } from '@warrant/db';
 import { aRole } from '@warrant/protocol';
 import { ArrowLeftRight, ChevronDown, KeyRound, Server, UserRound, Users } from 'lucide-react';
-import Link from 'next/link';
-import { type ReactNode, useId, useRef } from 'react';
+import { type ReactNode, useId } from 'react';
 import { api, useViewer } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
+import { MENU_ITEM, MenuLink } from './links.tsx';
 
 const PLACES = [
   { href: '/account', label: 'Account', icon: UserRound },
@@ -16,8 +16,6 @@ const PLACES = [
   { href: '/settings/tokens', label: 'API tokens', icon: KeyRound },
 ];
 const OPERATORS = [...PLACES, { href: '/admin', label: 'Installation', icon: Server }];
-export const MENU_ITEM =
-  'flex w-full items-center gap-2 rounded-md px-2 py-2 text-left text-sm hover:bg-subtle sm:py-1.5';
 
 /** Loads `next` afresh, so that nothing of the old team stays in the page. */
 export function SwitchTeam({
@@ -43,7 +41,6 @@ export function SwitchTeam({
 export function AccountMenu(): ReactNode {
   const { name, role, operator, team, teams } = useViewer();
   const id = useId();
-  const menu = useRef<HTMLDivElement>(null);
   const others = teams.filter((each) => each.id !== team.id);
   return (
     <>
@@ -56,7 +53,6 @@ export function AccountMenu(): ReactNode {
         <ChevronDown className="max-lg:hidden" />
       </Button>
       <div
-        ref={menu}
         id={id}
         popover="auto"
         className="card inset-auto top-12 right-[max(0.75rem,50vw-36rem)] w-64 divide-y text-ink shadow-lg"
@@ -69,15 +65,9 @@ export function AccountMenu(): ReactNode {
         </div>
         <div className="p-1">
           {(operator ? OPERATORS : PLACES).map(({ href, label, icon: Icon }) => (
-            <Link
-              key={href}
-              href={href}
-              prefetch={false}
-              className={MENU_ITEM}
-              onClick={() => menu.current?.hidePopover()}
-            >
+            <MenuLink key={href} href={href}>
               <Icon /> {label}
-            </Link>
+            </MenuLink>
           ))}
         </div>
         {others.length > 0 && (

@@ -3,13 +3,14 @@
 import { can, type Right } from '@warrant/protocol';
 import clsx from 'clsx';
 import { ChevronDown, Plus } from 'lucide-react';
-import Link, { useLinkStatus } from 'next/link';
+import Link from 'next/link';
 import { usePathname } from 'next/navigation';
-import { type ReactNode, useId, useRef } from 'react';
+import { type ReactNode, useId } from 'react';
 import { useViewer } from '#client/api.tsx';
 import { buttonStyle } from '#ui/button.tsx';
 import { Logo } from '#ui/logo.tsx';
-import { AccountMenu, MENU_ITEM } from './account-menu.tsx';
+import { AccountMenu } from './account-menu.tsx';
+import { LinkProgress, MenuLink } from './links.tsx';
 import { Shortcuts } from './shortcuts.tsx';
 
 interface Place {
@@ -28,19 +29,14 @@ const PLACES: Place[] = [
   { href: '/settings', label: 'Settings' },
 ];
 
+const ABOUT_TASKS = new Set(['tasks', 'checks', 'compare', 'lookup']);
 const ALWAYS_SHOWN = 2;
 const PLACE =
   'rounded-md px-2 py-1.5 text-sm font-medium whitespace-nowrap text-muted sm:px-2.5 hover:text-ink aria-[current]:bg-subtle aria-[current]:text-ink';
 
-/** Inside a link: a bar along the top of the window while its page loads. */
-export function LinkProgress(): ReactNode {
-  return useLinkStatus().pending && <span className="fixed inset-x-0 top-0 z-50 h-0.5 animate-pulse bg-busy" />;
-}
-
 /** The places that a narrow window has no room for. Its button names the one that is open. */
 function MorePlaces({ places, current }: { places: Place[]; current: Place | undefined }): ReactNode {
   const id = useId();
-  const menu = useRef<HTMLDivElement>(null);
   const here = places.find((place) => place === current);
   return (
     <>
@@ -52,22 +48,11 @@ function MorePlaces({ places, current }: { places: Place[]; current: Place | und
       >
         {here?.label ?? 'More'} <ChevronDown />
       </button>
-      <div
-        ref={menu}
-        id={id}
-        popover="auto"
-        className="card inset-auto top-12 left-36 w-48 p-1 text-ink shadow-lg sm:left-64"
-      >
+      <div id={id} popover="auto" className="card inset-auto top-12 left-36 w-48 p-1 text-ink shadow-lg sm:left-64">
         {places.map(({ href, label }) => (
-          <Link
-            key={href}
-            href={href}
-            prefetch={false}
-            className={MENU_ITEM}
-            onClick={() => menu.current?.hidePopover()}
-          >
+          <MenuLink key={href} href={href}>
             {label}
-          </Link>
+          </MenuLink>
         ))}
       </div>
     </>
@@ -78,7 +63,8 @@ export function Navigation(): ReactNode {
   const path = usePathname();
   const viewer = useViewer();
   const places = PLACES.filter(({ right }) => !right || can(viewer, right));
-  const current = places.findLast(({ href }) => path.startsWith(href));
+  const [, part = ''] = path.split('/');
+  const current = places.find(({ href }) => href === (ABOUT_TASKS.has(part) ? '/' : `/${part}`));
   return (
     <header className="border-b bg-surface">
       <nav aria-label="Main" className="mx-auto flex h-13 max-w-300 items-center gap-1 px-4 sm:px-6">

@@ -4,12 +4,13 @@ import { useMutation } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage, fieldError, wrongFields } from '#client/errors.ts';
+import { fieldError, wrongFields } from '#client/errors.ts';
 import type { ProviderView } from '#server/provider.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { useCan } from '#ui/roles.tsx';
-import { Mark, Notice } from '#ui/tone.tsx';
+import { Mark } from '#ui/tone.tsx';
 
 /** `saved` is the team's own provider, if it has one. */
 export function ProviderForm({ saved }: { saved: ProviderView | null }): ReactNode {
@@ -66,7 +67,7 @@ export function ProviderForm({ saved }: { saved: ProviderView | null }): ReactNo
         onChange={setApiKey}
         error={fieldError(save.error, 'apiKey')}
       />
-      {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+      <Failure error={error} />
       <div className="flex items-center gap-2">
         <Button type="submit" busy={save.isPending}>
           Save model

@@ -5,13 +5,12 @@ import { Play } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Markdown } from '#ui/markdown.tsx';
 import { useCan } from '#ui/roles.tsx';
 import { REPLAY_MEANING, ReplayBadge } from '#ui/standing.tsx';
-import { Notice } from '#ui/tone.tsx';
 
 export function SampleOffer({ primary = false }: { primary?: boolean }): ReactNode {
   const router = useRouter();
@@ -56,7 +55,7 @@ export function SampleOffer({ primary = false }: { primary?: boolean }): ReactNo
           </Button>
         </section>
       ))}
-      {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+      <Failure error={error} />
     </div>
   );
 }

@@ -22,7 +22,7 @@ import { repoName } from '#ui/repo-name.ts';
 import { ENVIRONMENT_WORKS, ReplayBadge, type Standing, STANDINGS } from '#ui/standing.tsx';
 import { Ago } from '#ui/time.tsx';
 import { Badge, Mark, TEXT } from '#ui/tone.tsx';
-import { LinkProgress } from './navigation.tsx';
+import { LinkProgress } from './links.tsx';
 
 interface RowProps {
   id: string;

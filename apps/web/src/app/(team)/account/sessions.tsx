@@ -6,7 +6,7 @@ import { api } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
 import { Loading } from '#ui/empty.tsx';
 import { Entries, Entry } from '#ui/entries.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Ago } from '#ui/time.tsx';
 import { Badge } from '#ui/tone.tsx';
 

@@ -8,9 +8,9 @@ import { fieldError } from '#client/errors.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Entries, Entry } from '#ui/entries.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { ROLES } from '#ui/roles.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 import { Badge } from '#ui/tone.tsx';
 import { SwitchTeam } from '../account-menu.tsx';
 

@@ -5,10 +5,10 @@ import { checkHealth } from '#server/health.ts';
 import type { Caller } from '#server/platform.ts';
 import { requireCaller } from '#server/session.ts';
 import { duration } from '#ui/duration.ts';
+import { KeepFresh } from '#ui/keep-fresh.tsx';
 import { PageTitle, Section } from '#ui/section.tsx';
 import { Notice } from '#ui/tone.tsx';
 import { sandboxesOf, SandboxRow, TaskRow } from './lists.tsx';
-import { Refreshing } from './refreshing.tsx';
 import { Figure, megabytes, WorkerRow } from './workers.tsx';
 
 export const metadata: Metadata = { title: 'Installation' };
@@ -38,7 +38,7 @@ async function Overview({ caller: { db, actor } }: { caller: Caller }): Promise<
   const open = totals.tasks.reduce((sum, { status, count }) => sum + (status === 'ended' ? 0 : count), 0);
   return (
     <>
-      <Refreshing />
+      <KeepFresh everyMs={5000} />
       {!health.ok && <Notice tone="bad">{health.message}</Notice>}
       <dl className="card grid grid-cols-2 gap-x-6 gap-y-3 p-5 font-medium sm:grid-cols-5">
         <Figure label="Running">{workers.reduce((sum, { running }) => sum + running, 0)}</Figure>

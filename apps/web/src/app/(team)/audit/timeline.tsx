@@ -7,13 +7,12 @@ import Link from 'next/link';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import type { Choices } from '#server/audit/choices.ts';
 import { addressOf, paramsOf } from '#ui/address.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { IndexingNotice } from '#ui/indexing.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { LinkedTasks } from '../dashboard/linked-tasks.tsx';
 import { EntryRow } from './entry-row.tsx';
 import { FILTER_NAMES, Filters } from './filters.tsx';
@@ -83,7 +82,7 @@ export function Timeline({ choices }: { choices: Choices }): ReactNode {
           </ol>
         </section>
       ))}
-      {list.error && <Notice tone="bad">{errorMessage(list.error)}</Notice>}
+      <Failure error={list.error} />
       {list.hasNextPage && (
         <Button className="w-full" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
           Show older entries

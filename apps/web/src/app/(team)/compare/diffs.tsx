@@ -2,12 +2,12 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { FileDiff as FileDiffIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import type { Side } from '#server/comparison.ts';
 import type { FileDiff } from '#server/diff.ts';
 import { Disclosure } from '#ui/disclosure.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
-import { Badge, Notice } from '#ui/tone.tsx';
+import { Failure } from '#ui/failure.tsx';
+import { Badge } from '#ui/tone.tsx';
 import { FileLines } from '../tasks/[id]/changes/file-diff.tsx';
 import { LineCounts } from '../tasks/[id]/changes/file-line.tsx';
 
@@ -79,7 +79,7 @@ function Files({ sides, names }: { sides: [Side, Side]; names: Names }): ReactNo
   const [a, b] = [useDiff(sides[0]), useDiff(sides[1])];
   const error = a.error ?? b.error;
   if (!a.data || !b.data) {
-    return error ? <Notice tone="bad">{errorMessage(error)}</Notice> : <Loading>Reading the changes…</Loading>;
+    return error ? <Failure error={error} /> : <Loading>Reading the changes…</Loading>;
   }
   const [ofA, ofB] = [a.data, b.data].map(({ files }) => new Map(files.map((file) => [file.path, file])));
   const paths = [...new Set([...a.data.files, ...b.data.files].map(({ path }) => path))].toSorted();

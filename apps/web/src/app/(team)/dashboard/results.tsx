@@ -3,13 +3,12 @@ import { SearchX, X } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { addressOf, type Params } from '#ui/address.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { IndexingNotice } from '#ui/indexing.tsx';
 import { repoName } from '#ui/repo-name.ts';
-import { Notice } from '#ui/tone.tsx';
 import { Group, taskRow } from '../task-list.tsx';
 import { LinkedTasks } from './linked-tasks.tsx';
 
@@ -56,7 +55,7 @@ export function Results({ filter }: { filter: Params }): ReactNode {
         />
       )}
       <Group title="Matching tasks" rows={tasks.map(taskRow)} />
-      {list.error && <Notice tone="bad">{errorMessage(list.error)}</Notice>}
+      <Failure error={list.error} />
       {list.hasNextPage && (
         <Button className="w-full" busy={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
           Show older tasks

@@ -7,7 +7,7 @@ import { STARTER_SUITE } from '#server/cases.ts';
 import { requireCaller } from '#server/session.ts';
 import { Empty } from '#ui/empty.tsx';
 import { PageTitle } from '#ui/section.tsx';
-import { LinkProgress } from '../navigation.tsx';
+import { LinkProgress } from '../links.tsx';
 import { suitePage } from './links.ts';
 import { ImportAction } from './sources/import.tsx';
 import { MineAction } from './sources/mine.tsx';

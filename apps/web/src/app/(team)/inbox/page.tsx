@@ -4,7 +4,7 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { requireCaller } from '#server/session.ts';
 import { buttonStyle } from '#ui/button.tsx';
-import { LinkProgress } from '../navigation.tsx';
+import { LinkProgress } from '../links.tsx';
 import { ProposedMemories } from '../settings/knowledge/memory-list.tsx';
 import { InboxList } from './inbox-list.tsx';
 

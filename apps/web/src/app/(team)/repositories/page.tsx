@@ -7,7 +7,7 @@ import { requireCaller } from '#server/session.ts';
 import { Empty } from '#ui/empty.tsx';
 import { PageTitle } from '#ui/section.tsx';
 import { Badge } from '#ui/tone.tsx';
-import { LinkProgress } from '../navigation.tsx';
+import { LinkProgress } from '../links.tsx';
 import { repositoryPage } from './link.ts';
 import { Register } from './register.tsx';
 

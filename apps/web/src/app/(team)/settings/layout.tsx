@@ -1,9 +1,5 @@
-'use client';
-
-import Link from 'next/link';
-import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
-import { LinkProgress } from '../navigation.tsx';
+import { TabLinks } from '../links.tsx';
 
 const TABS = [
   { href: '/settings', label: 'General' },
@@ -23,24 +19,13 @@ const TABS = [
 ];
 
 export default function SettingsLayout({ children }: { children: ReactNode }): ReactNode {
-  const path = usePathname();
   return (
     <div className="mx-auto grid max-w-2xl grid-cols-1 items-start gap-x-10 gap-y-5 lg:max-w-none lg:grid-cols-[10rem_42rem] lg:justify-center">
       <nav
         aria-label="Settings"
         className="flex flex-wrap gap-0.5 max-lg:-mt-2 max-lg:border-b max-lg:pb-3 lg:sticky lg:top-6 lg:flex-col"
       >
-        {TABS.map(({ href, label }) => (
-          <Link
-            key={href}
-            href={href}
-            aria-current={href === path ? 'page' : undefined}
-            className="rounded-md px-2.5 py-1.5 text-sm font-medium whitespace-nowrap text-muted hover:text-ink aria-[current]:bg-ink/7 aria-[current]:text-ink"
-          >
-            {label}
-            <LinkProgress />
-          </Link>
-        ))}
+        <TabLinks tabs={TABS} />
       </nav>
       <div>{children}</div>
     </div>

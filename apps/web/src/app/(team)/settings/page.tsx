@@ -11,7 +11,8 @@ import { SignOut } from './sign-out.tsx';
 export const metadata: Metadata = { title: 'Settings' };
 
 function describe(provider: ProviderView | null): string {
-  if (!provider) return 'None is connected, so only the sample task can run.';
+  if (!provider)
+    return 'None is connected, and the agent needs one for your own tasks. The samples, and checks of a change, do not.';
   const using = `Your team's tasks use ${provider.model}${provider.baseUrl ? ` at ${provider.baseUrl}` : ''}`;
   return provider.source === 'team' || !provider.simple
     ? `${using}.`

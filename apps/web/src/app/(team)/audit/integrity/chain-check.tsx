@@ -5,8 +5,8 @@ import { describeIntact, describeUnchecked, NOTHING_VERIFIED, plural, withRound 
 import { ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { client } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Notice } from '#ui/tone.tsx';
 
 const MOST_SHOWN = 50;
@@ -29,7 +29,7 @@ export function ChainCheck(): ReactNode {
       <Button icon={ShieldCheck} busy={check.isPending} onClick={() => check.mutate()}>
         {check.isPending ? `${plural(chains, 'chain')} so far…` : 'Verify now'}
       </Button>
-      {check.error && <Notice tone="bad">{errorMessage(check.error)}</Notice>}
+      <Failure error={check.error} />
       {breaks.length > 0 && (
         <Notice tone="bad">
           <p className="font-medium">The history is not intact.</p>

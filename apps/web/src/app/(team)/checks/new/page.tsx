@@ -2,6 +2,7 @@ import { can } from '@warrant/protocol';
 import type { Metadata } from 'next';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { knownRepositories } from '#server/known-repositories.ts';
 import { requireCaller } from '#server/session.ts';
 import { Command } from '#ui/output.tsx';
 import { Lacking } from '#ui/roles.tsx';
@@ -17,23 +18,20 @@ export default async function NewCheckPage({
 }: {
   searchParams: Promise<{ from?: string | string[] }>;
 }): Promise<ReactNode> {
-  const { actor, team } = await requireCaller();
-  if (!can(actor, 'work')) return <Lacking right="work" />;
+  const caller = await requireCaller();
+  if (!can(caller.actor, 'work')) return <Lacking right="work" />;
   const [from = ''] = [(await searchParams).from].flat();
-  const [recent, repositories, earlier] = await Promise.all([
-    team.tasks.list(),
-    team.repositories.list(),
-    from ? orNotFound(team.tasks.state(from)) : null,
+  const [known, earlier] = await Promise.all([
+    knownRepositories(caller),
+    from ? orNotFound(caller.team.tasks.state(from)) : null,
   ]);
-  const used = recent.filter(({ replay }) => !replay).map(({ repo }) => repo);
-  const repos = [...new Set([...repositories.map(({ name }) => name), ...used])];
   return (
     <div className="mx-auto max-w-2xl space-y-6">
       <PageTitle
         title="Check a change"
         text="Warrant tests commits by any person or agent as it tests its own work, and signs what it saw. No model is called."
       />
-      <CheckForm key={from} from={from} repos={repos} initial={draftFrom(earlier?.submission)} />
+      <CheckForm key={from} from={from} known={known} initial={draftFrom(earlier?.submission)} />
       <Section
         title="Without this page"
         text="In a checkout, this judges your branch, pushed or not, against the default one."

@@ -12,13 +12,13 @@ import { paramsOf } from '#ui/address.ts';
 import { Button } from '#ui/button.tsx';
 import { Empty } from '#ui/empty.tsx';
 import { FilterChoice } from '#ui/filter-fields.tsx';
+import { KeepFresh } from '#ui/keep-fresh.tsx';
 import { PageTitle } from '#ui/section.tsx';
 import { Badge, Mark } from '#ui/tone.tsx';
 import { ChartCard } from '../../insights/charts.tsx';
 import { orNotFound } from '../../tasks/or-not-found.ts';
 import { Intervals } from '../runs/charts.tsx';
 import { runPage, tracesPage } from '../runs/links.ts';
-import { KeepFresh } from '../runs/live.tsx';
 import { Facts, FINDING_TONES } from '../runs/marks.tsx';
 
 export const metadata: Metadata = { title: 'Compare runs' };

@@ -7,9 +7,9 @@ import type { ReactNode } from 'react';
 import { requireCaller } from '#server/session.ts';
 import { buttonStyle } from '#ui/button.tsx';
 import { Empty } from '#ui/empty.tsx';
+import { KeepFresh } from '#ui/keep-fresh.tsx';
 import { PageTitle } from '#ui/section.tsx';
 import { ablationPage, runPage } from './links.ts';
-import { KeepFresh } from './live.tsx';
 import { ProgressBar, RunBadge } from './marks.tsx';
 
 export const metadata: Metadata = { title: 'Eval runs' };

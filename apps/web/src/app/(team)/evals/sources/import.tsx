@@ -10,8 +10,8 @@ import { fieldError } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Entries, Entry } from '#ui/entries.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { Field, TextField } from '#ui/field.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 import { Notice } from '#ui/tone.tsx';
 import { suitePage } from '../links.ts';
 

@@ -8,8 +8,8 @@ import { api } from '#client/api.tsx';
 import { fieldError } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 import { miningPage } from '../links.ts';
 
 const BLANK = { repo: '', suite: '', commits: '500', limit: '50' };

@@ -6,7 +6,7 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { suitePage } from '../links.ts';
 
 export function StarterAction(): ReactNode {

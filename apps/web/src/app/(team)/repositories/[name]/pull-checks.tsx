@@ -6,9 +6,10 @@ import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
 import { Checkbox } from '#ui/choices.tsx';
 import { Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { useCan } from '#ui/roles.tsx';
 import { Section } from '#ui/section.tsx';
-import { Failure, ShortForm } from '#ui/short-form.tsx';
+import { ShortForm } from '#ui/short-form.tsx';
 import { Notice } from '#ui/tone.tsx';
 
 function Form({ name }: { name: string }): ReactNode {

@@ -6,15 +6,14 @@ import { FlaskConical } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { ConcurrencyField } from '#ui/concurrency-field.tsx';
 import { DeliveryRules } from '#ui/delivery-rules.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { useCan } from '#ui/roles.tsx';
 import { CommandRules, HostRules, PathRules, ToolRules } from '#ui/rules-fields.tsx';
 import { SaveBar } from '#ui/save-bar.tsx';
 import { PageTitle, ReadOnlyNotice, Section } from '#ui/section.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { AccessFields } from '../access-fields.tsx';
 import { bodyOf, type Draft, draftOf } from '../draft.ts';
 import { repositoryPage } from '../link.ts';
@@ -72,7 +71,7 @@ export function RepositoryForm({ repository }: { repository: RegisteredRepositor
           {changed ? 'Save and test' : 'Test this environment'}
         </Button>
       </PageTitle>
-      {test.error && <Notice tone="bad">{errorMessage(test.error)}</Notice>}
+      <Failure error={test.error} />
       {locked && <ReadOnlyNotice />}
       <fieldset disabled={locked || save.isPending} className="min-w-0 space-y-4">
         <Section title="Access" text="Warrant reads the repository, and writes only the branches that it publishes.">

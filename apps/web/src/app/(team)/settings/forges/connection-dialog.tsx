@@ -8,8 +8,8 @@ import { fieldError } from '#client/errors.ts';
 import type { ForgeView } from '#server/forges.ts';
 import { Checkbox, Select } from '#ui/choices.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 
 interface Way {
   kind: ForgeKind;

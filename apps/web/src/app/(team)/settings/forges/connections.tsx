@@ -9,7 +9,7 @@ import type { ForgeTest, ForgeView } from '#server/forges.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Badge, Notice } from '#ui/tone.tsx';
 import { ConnectionDialog } from './connection-dialog.tsx';
 import { Links } from './links.tsx';

@@ -11,8 +11,8 @@ import { Button } from '#ui/button.tsx';
 import { Select } from '#ui/choices.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Entries, Entry } from '#ui/entries.tsx';
+import { beyondFields, Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { beyondFields, Failure } from '#ui/short-form.tsx';
 
 interface Props {
   forge: ForgeView;

@@ -5,14 +5,13 @@ import { Stamp } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import type { GrantView } from '#server/grants.ts';
 import { Button } from '#ui/button.tsx';
 import { CoverText } from '#ui/covers.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { repoName } from '#ui/repo-name.ts';
 import { Ago } from '#ui/time.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { Group } from '../../task-list.tsx';
 
 function GrantRow({ id, cover, repo, task, taskTitle, by, createdAt, revocable }: GrantView): ReactNode {
@@ -38,7 +37,7 @@ function GrantRow({ id, cover, repo, task, taskTitle, by, createdAt, revocable }
           <span title={repo}>{repo.startsWith('/') ? repoName(repo) : repo}</span> · given by {by.name},{' '}
           <Ago at={createdAt} />
         </p>
-        {revoke.error && <Notice tone="bad">{errorMessage(revoke.error)}</Notice>}
+        <Failure error={revoke.error} />
       </div>
       {revocable && (
         <Button busy={revoke.isPending} onClick={() => revoke.mutate({ id })}>
@@ -53,7 +52,7 @@ const rowOf = (grant: GrantView): ReactNode => <GrantRow key={grant.id} {...gran
 
 export function GrantList(): ReactNode {
   const { data, error } = useQuery(api.grants.list.queryOptions());
-  if (error) return <Notice tone="bad">{errorMessage(error)}</Notice>;
+  if (error) return <Failure error={error} />;
   if (!data) return <Loading>Loading the grants…</Loading>;
   if (data.length === 0) {
     return (

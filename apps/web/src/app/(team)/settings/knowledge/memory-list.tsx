@@ -6,14 +6,13 @@ import { BookMarked } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { api, useViewer } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
 import { revealed } from '#ui/exact.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { repoName } from '#ui/repo-name.ts';
 import { Ago } from '#ui/time.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { Group } from '../../task-list.tsx';
 
 function Entry({ id, repo, text, status, task, reviewer, createdAt }: Memory): ReactNode {
@@ -64,7 +63,7 @@ function Entry({ id, repo, text, status, task, reviewer, createdAt }: Memory): R
           </div>
         )}
       </div>
-      {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+      <Failure error={error} />
     </li>
   );
 }
@@ -82,7 +81,7 @@ export function ProposedMemories(): ReactNode {
 
 export function MemoryList(): ReactNode {
   const { data, error } = useQuery(api.knowledge.memories.queryOptions());
-  if (error) return <Notice tone="bad">{errorMessage(error)}</Notice>;
+  if (error) return <Failure error={error} />;
   if (!data) return <Loading>Loading the memory…</Loading>;
   if (data.length === 0) {
     return (

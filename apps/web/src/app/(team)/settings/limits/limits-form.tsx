@@ -2,10 +2,10 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { dollars, type TeamSettings, type Use } from '@warrant/protocol';
-import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
 import { fieldError } from '#client/errors.ts';
+import { useSavedDraft } from '#client/saved-draft.ts';
 import { ConcurrencyField } from '#ui/concurrency-field.tsx';
 import { Rows, TextField } from '#ui/field.tsx';
 import { useCan } from '#ui/roles.tsx';
@@ -23,11 +23,11 @@ interface MonthlyProps {
 
 function MonthlyFields({ whose, used, value, onChange, error }: MonthlyProps): ReactNode {
   const count = (number: number): string => Math.ceil(number).toLocaleString('en');
-  const cost = used.steps > 0 && used.usd === 0 ? 'unknown' : dollars(used.usd);
+  const unpriced = used.steps > 0 && used.usd === 0;
   const measures = [
     { key: 'steps', label: 'Steps', soFar: count(used.steps) },
     { key: 'minutes', label: 'Minutes', soFar: count(used.ms / 60_000) },
-    { key: 'usd', label: 'Dollars', soFar: cost },
+    { key: 'usd', label: 'Dollars', soFar: unpriced ? null : dollars(used.usd) },
   ] as const;
   return (
     <fieldset className="min-w-0">
@@ -41,7 +41,7 @@ function MonthlyFields({ whose, used, value, onChange, error }: MonthlyProps): R
             label={label}
             inputMode="decimal"
             placeholder="No limit"
-            hint={`${whose === 'team' ? 'Used' : 'You used'}: ${soFar}`}
+            hint={soFar === null ? 'No call had a price' : `${whose === 'team' ? 'Used' : 'You used'}: ${soFar}`}
             value={value[key]}
             onChange={(typed) => onChange({ ...value, [key]: typed })}
             error={
@@ -86,19 +86,9 @@ interface Props {
 }
 
 export function LimitsForm({ settings, used }: Props): ReactNode {
-  const router = useRouter();
   const locked = !useCan('configure');
-  const [saved, setSaved] = useState(() => draftOf(settings));
-  const [draft, setDraft] = useState(saved);
-  const save = useMutation(
-    api.settings.setLimits.mutationOptions({
-      onSuccess(stored) {
-        setSaved(draftOf(stored));
-        setDraft(draftOf(stored));
-        router.refresh();
-      },
-    }),
-  );
+  const { draft, setDraft, changed, onSaved } = useSavedDraft(settings, draftOf);
+  const save = useMutation(api.settings.setLimits.mutationOptions({ onSuccess: onSaved }));
   const { error } = save;
   const repeated = repeatedModel(draft);
 
@@ -151,7 +141,7 @@ export function LimitsForm({ settings, used }: Props): ReactNode {
           </Rows>
         </Section>
       </fieldset>
-      <SaveBar changed={JSON.stringify(draft) !== JSON.stringify(saved)} request={save} />
+      <SaveBar changed={changed} request={save} />
     </form>
   );
 }

@@ -5,11 +5,11 @@ import { listed, type McpServerSummary } from '@warrant/protocol';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Loading } from '#ui/empty.tsx';
-import { Notice } from '#ui/tone.tsx';
+import { Entries } from '#ui/entries.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { lineOf } from './draft.ts';
 import { ServerDialog } from './server-dialog.tsx';
 
@@ -54,14 +54,14 @@ export function Servers({ locked }: { locked: boolean }): ReactNode {
     setOpen(null);
     void queries.invalidateQueries(api.mcpServers.list.queryFilter());
   };
-  if (error) return <Notice tone="bad">{errorMessage(error)}</Notice>;
+  if (error) return <Failure error={error} />;
   if (!servers) return <Loading>Loading the servers…</Loading>;
   return (
     <>
       {servers.length === 0 && (
         <p className="text-sm">None yet. Add one by its URL, or by the command that starts it.</p>
       )}
-      <ul className="divide-y rounded-md border empty:hidden">
+      <Entries>
         {servers.map((server) => (
           <li key={server.name} className="flex gap-x-4 gap-y-2 p-3 max-sm:flex-col sm:items-center">
             <Facts server={server} />
@@ -81,7 +81,7 @@ export function Servers({ locked }: { locked: boolean }): ReactNode {
             )}
           </li>
         ))}
-      </ul>
+      </Entries>
       {!locked && (
         <Button icon={Plus} onClick={() => setOpen({ type: 'edit', server: null })}>
           Add a server

@@ -4,12 +4,12 @@ import { useMutation, useQuery, useQueryClient } from '@tanstack/react-query';
 import { can, type ModelChoice } from '@warrant/protocol';
 import { type ReactNode, useState } from 'react';
 import { api, useViewer } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { ModelField, ReasoningField } from '#ui/model-fields.tsx';
 import { Section } from '#ui/section.tsx';
-import { Mark, Notice } from '#ui/tone.tsx';
+import { Mark } from '#ui/tone.tsx';
 import { describeReference } from './reference.ts';
 
 interface Props {
@@ -55,7 +55,7 @@ function Fields({ repository, saved }: Props & { saved: ModelChoice }): ReactNod
           onChange={setFallbackModel}
         />
         <ReasoningField unset={inherited ?? "The provider's own"} value={reasoning} onChange={setReasoning} />
-        {save.error && <Notice tone="bad">{errorMessage(save.error)}</Notice>}
+        <Failure error={save.error} />
         {!locked && (
           <div className="flex items-center gap-3">
             <Button type="submit" busy={save.isPending}>
@@ -80,7 +80,7 @@ export function ModelChoiceForm({ repository }: Props): ReactNode {
       title={repository ? 'Models' : 'What tasks use'}
       text={`${repository ? 'A task' : "A repository's page or a task"} can choose otherwise. No file in a repository can.`}
     >
-      {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+      <Failure error={error} />
       {data ? <Fields repository={repository} saved={data} /> : !error && <Loading>Loading the models…</Loading>}
     </Section>
   );

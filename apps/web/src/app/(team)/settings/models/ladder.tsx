@@ -3,8 +3,8 @@ import { RUNG_NAMES } from '@warrant/protocol';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { RUNG_LOOKS } from '#ui/rungs.ts';
 import { Mark, Notice } from '#ui/tone.tsx';
 
@@ -15,7 +15,7 @@ export function Ladder({ task }: { task: string }): ReactNode {
       { refetchInterval: ({ state }) => (state.data?.rungs.every(({ status }) => status !== 'pending') ? false : 700) },
     ),
   );
-  if (error) return <Notice tone="bad">{errorMessage(error)}</Notice>;
+  if (error) return <Failure error={error} />;
   if (!data) return <Loading>Starting the test…</Loading>;
   const current = data.waiting ? null : data.rungs.find(({ status }) => status === 'pending');
   return (

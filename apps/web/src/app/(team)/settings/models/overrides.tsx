@@ -6,10 +6,10 @@ import { Plus } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { api, useViewer } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
+import { Entries } from '#ui/entries.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Section } from '#ui/section.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { OverrideDialog, without } from './override-dialog.tsx';
 
 const describe = ({ like, window, output, images, tools, efforts }: CatalogueOverride): string =>
@@ -50,8 +50,8 @@ export function Overrides(): ReactNode {
         </>
       }
     >
-      {failure && <Notice tone="bad">{errorMessage(failure)}</Notice>}
-      <ul className="divide-y rounded-md border empty:hidden">
+      <Failure error={failure} />
+      <Entries>
         {Object.entries(catalogue ?? {}).map(([name, override]) => (
           <li key={name} className="flex gap-x-4 gap-y-2 p-3 text-sm max-sm:flex-col sm:items-center">
             <div className="min-w-0 flex-1 wrap-anywhere">
@@ -75,7 +75,7 @@ export function Overrides(): ReactNode {
             )}
           </li>
         ))}
-      </ul>
+      </Entries>
       {mayChange && (
         <Button icon={Plus} disabled={!catalogue} onClick={() => setOpen('')}>
           Add an override

@@ -5,13 +5,13 @@ import { can, describeAbilities, INSTALLATION_PROVIDER, PROVIDER_PRESETS, WIRE_N
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api, useViewer } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import type { ProviderEntry } from '#server/models.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Loading } from '#ui/empty.tsx';
+import { Entries } from '#ui/entries.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Section } from '#ui/section.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { Ladder } from './ladder.tsx';
 import { ProviderDialog } from './provider-dialog.tsx';
 
@@ -71,7 +71,7 @@ function Row({ provider, onOpen }: { provider: ProviderEntry; onOpen: (opened: O
           </>
         )}
       </div>
-      {test.error && <Notice tone="bad">{errorMessage(test.error)}</Notice>}
+      <Failure error={test.error} />
       {test.data && <Ladder task={test.data} />}
     </li>
   );
@@ -92,14 +92,18 @@ export function Providers(): ReactNode {
       title="Providers"
       text="A test makes a few requests and runs one small task, which the provider charges for as usual."
     >
-      {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+      <Failure error={error} />
       {!providers && !error && <Loading>Loading the providers…</Loading>}
-      {providers?.length === 0 && <p className="text-sm">None yet, so only the sample task can run.</p>}
-      <ul className="divide-y rounded-md border empty:hidden">
+      {providers?.length === 0 && (
+        <p className="text-sm">
+          None yet. Add one to give the agent your own tasks. The samples, and checks of a change, need no model.
+        </p>
+      )}
+      <Entries>
         {providers?.map((provider) => (
           <Row key={provider.name} provider={provider} onOpen={setOpen} />
         ))}
-      </ul>
+      </Entries>
       {mayChange && (
         <Button icon={Plus} onClick={() => setOpen({ type: 'edit', provider: null })}>
           Add a provider

@@ -6,6 +6,7 @@ import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
 import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
+import { Entries } from '#ui/entries.tsx';
 import { Ago } from '#ui/time.tsx';
 import { Badge, Mark, Notice } from '#ui/tone.tsx';
 
@@ -50,7 +51,7 @@ export function ChannelList({ kind, here }: { kind: ChannelKind; here?: string |
   return (
     <>
       {channels.length > 0 && (
-        <ul className="divide-y rounded-md border">
+        <Entries>
           {channels.map((channel) => (
             <li key={channel.id} className="flex gap-x-4 gap-y-2 p-3 max-sm:flex-col sm:items-center">
               <div className="min-w-0 flex-1 space-y-0.5">
@@ -78,7 +79,7 @@ export function ChannelList({ kind, here }: { kind: ChannelKind; here?: string |
               </div>
             </li>
           ))}
-        </ul>
+        </Entries>
       )}
       {(trouble || all.error) && <Notice tone="bad">{trouble ?? errorMessage(all.error)}</Notice>}
     </>

@@ -5,10 +5,9 @@ import { QrCode } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { renderSVG } from 'uqr';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Command } from '#ui/output.tsx';
-import { Notice } from '#ui/tone.tsx';
 
 /** Black on white with a wide margin in either theme, which is what cameras look for. */
 const picture = (link: string): string => `data:image/svg+xml,${encodeURIComponent(renderSVG(link, { border: 4 }))}`;
@@ -33,7 +32,7 @@ export function Pairing(): ReactNode {
           </div>
         </div>
       )}
-      {error && <Notice tone="bad">{errorMessage(error)}</Notice>}
+      <Failure error={error} />
       <Button icon={QrCode} busy={isPending} onClick={() => mutate()}>
         {data ? 'Show a new code' : 'Show a QR code'}
       </Button>

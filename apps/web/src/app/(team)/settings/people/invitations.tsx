@@ -13,10 +13,10 @@ import { Button } from '#ui/button.tsx';
 import { Radios } from '#ui/choices.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Entries, Entry } from '#ui/entries.tsx';
+import { beyondFields, Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { Command } from '#ui/output.tsx';
 import { ROLES } from '#ui/roles.tsx';
-import { beyondFields, Failure } from '#ui/short-form.tsx';
 import { Until } from '#ui/time.tsx';
 import { Badge, Notice } from '#ui/tone.tsx';
 

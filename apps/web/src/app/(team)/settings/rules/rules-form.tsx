@@ -2,12 +2,12 @@
 
 import { useMutation } from '@tanstack/react-query';
 import type { TeamSettings } from '@warrant/protocol';
-import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
 import { fieldError } from '#client/errors.ts';
 import { numberOf } from '#client/numbers.ts';
 import { type RulesDraft, rulesDraftOf, rulesOf } from '#client/rules-draft.ts';
+import { useSavedDraft } from '#client/saved-draft.ts';
 import { DeliveryRules } from '#ui/delivery-rules.tsx';
 import { TextField } from '#ui/field.tsx';
 import { useCan } from '#ui/roles.tsx';
@@ -29,19 +29,9 @@ const draftOf = ({ rules, escalateMinutes, expireMinutes }: TeamSettings): Draft
 });
 
 export function RulesForm({ settings, repositories }: { settings: TeamSettings; repositories: string[] }): ReactNode {
-  const router = useRouter();
   const locked = !useCan('configure');
-  const [saved, setSaved] = useState(() => draftOf(settings));
-  const [draft, setDraft] = useState(saved);
-  const save = useMutation(
-    api.settings.setRules.mutationOptions({
-      onSuccess(stored) {
-        setSaved(draftOf(stored));
-        setDraft(draftOf(stored));
-        router.refresh();
-      },
-    }),
-  );
+  const { draft, setDraft, changed, onSaved } = useSavedDraft(settings, draftOf);
+  const save = useMutation(api.settings.setRules.mutationOptions({ onSuccess: onSaved }));
   const { error } = save;
   const rules = { value: draft.rules, onChange: (next: RulesDraft) => setDraft({ ...draft, rules: next }), error };
   const fixed = locked || save.isPending;
@@ -100,7 +90,7 @@ export function RulesForm({ settings, repositories }: { settings: TeamSettings; 
           </Pair>
         </Section>
       </fieldset>
-      <SaveBar changed={JSON.stringify(draft) !== JSON.stringify(saved)} request={save} />
+      <SaveBar changed={changed} request={save} />
     </form>
   );
 }

@@ -5,13 +5,13 @@ import type { SecretSummary } from '@warrant/protocol';
 import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Loading } from '#ui/empty.tsx';
+import { Entries } from '#ui/entries.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { useCan } from '#ui/roles.tsx';
 import { Ago } from '#ui/time.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { type Scope, scopeName, SecretDialog, USES } from './secret-dialog.tsx';
 
 function RemoveDialog({ secret, onClose }: { secret: SecretSummary; onClose: () => void }): ReactNode {
@@ -40,7 +40,7 @@ export function Secrets({ scopes }: { scopes: [Scope, ...Scope[]] }): ReactNode 
     setOpen(null);
     void queries.invalidateQueries(api.secrets.list.queryFilter());
   };
-  if (all.error) return <Notice tone="bad">{errorMessage(all.error)}</Notice>;
+  if (all.error) return <Failure error={all.error} />;
   if (!all.data) return <Loading>Loading the secrets…</Loading>;
   const secrets = all.data.filter(({ repository }) => scopes.includes(repository));
 
@@ -49,7 +49,7 @@ export function Secrets({ scopes }: { scopes: [Scope, ...Scope[]] }): ReactNode 
       {secrets.length === 0 ? (
         <p className="text-sm">None yet. Add one if installing or testing needs a token.</p>
       ) : (
-        <ul className="divide-y rounded-md border">
+        <Entries>
           {secrets.map((secret) => (
             <li key={secret.id} className="flex gap-x-4 gap-y-2 p-3 max-sm:flex-col sm:items-center">
               <div className="min-w-0 flex-1">
@@ -74,7 +74,7 @@ export function Secrets({ scopes }: { scopes: [Scope, ...Scope[]] }): ReactNode 
               )}
             </li>
           ))}
-        </ul>
+        </Entries>
       )}
       {!locked && (
         <Button icon={Plus} onClick={() => setOpen({ type: 'add' })}>

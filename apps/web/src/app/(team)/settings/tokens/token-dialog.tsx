@@ -7,9 +7,9 @@ import { api, useViewer } from '#client/api.tsx';
 import { fieldError } from '#client/errors.ts';
 import { Checks, Select } from '#ui/choices.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { Only, ROLES } from '#ui/roles.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 
 const LIFETIMES = [7, 30, 90, 366].map((value) => ({ value, label: value > 90 ? 'A year' : `${value} days` }));
 const HOLDERS = [

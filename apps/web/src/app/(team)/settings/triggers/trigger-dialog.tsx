@@ -8,8 +8,8 @@ import type { TriggerView } from '#server/triggers.ts';
 import { Select } from '#ui/choices.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Disclosure } from '#ui/disclosure.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 import { bodyOf, type Draft, draftOf } from './draft.ts';
 import { bind, type Form, IssueFields, ScheduleFields, TaskFields } from './fields.tsx';
 

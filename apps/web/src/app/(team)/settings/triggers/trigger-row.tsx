@@ -6,9 +6,9 @@ import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
 import type { TriggerView } from '#server/triggers.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Command } from '#ui/output.tsx';
 import { RenewSecret, ShownOnce } from '#ui/secret.tsx';
-import { Failure } from '#ui/short-form.tsx';
 import { Ago, Until } from '#ui/time.tsx';
 import { Badge, Notice } from '#ui/tone.tsx';
 

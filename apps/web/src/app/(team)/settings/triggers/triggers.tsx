@@ -9,7 +9,7 @@ import type { TriggerView } from '#server/triggers.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Log, REFRESH_MS } from './log.tsx';
 import { TriggerDialog } from './trigger-dialog.tsx';
 import { TriggerRow } from './trigger-row.tsx';

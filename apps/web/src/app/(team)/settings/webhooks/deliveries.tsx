@@ -6,7 +6,7 @@ import { api } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
 import { Disclosure } from '#ui/disclosure.tsx';
 import { Loading } from '#ui/empty.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Ago, duration, Until } from '#ui/time.tsx';
 import { Mark, type Tone } from '#ui/tone.tsx';
 

@@ -5,8 +5,8 @@ import { api } from '#client/api.tsx';
 import { fieldError } from '#client/errors.ts';
 import { Checkbox, Checks } from '#ui/choices.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 import { Notice } from '#ui/tone.tsx';
 
 const EVENTS = WebhookEvent.options.map((value) => ({ value, label: WEBHOOK_EVENTS[value], hint: value }));

@@ -9,8 +9,8 @@ import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Disclosure } from '#ui/disclosure.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Command } from '#ui/output.tsx';
-import { Failure } from '#ui/short-form.tsx';
 import { Badge, Notice } from '#ui/tone.tsx';
 import { Deliveries } from './deliveries.tsx';
 import { WebhookDialog } from './webhook-dialog.tsx';
@@ -58,7 +58,10 @@ function Webhook({ webhook, secret, onChanged }: Props): ReactNode {
         )}
         <div className="flex flex-wrap gap-1">
           <Button disabled={!enabled} busy={test.isPending} onClick={() => test.mutate({ id })}>
-            Send a test
+            <span>
+              <span className="max-sm:hidden">Send a test</span>
+              <span className="sm:hidden">Test</span>
+            </span>
           </Button>
           <Button onClick={() => setOpen('change')}>Change</Button>
           <Button variant="quiet" onClick={() => setOpen('rotate')}>

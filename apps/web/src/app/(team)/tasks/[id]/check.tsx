@@ -5,7 +5,7 @@ import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
-import { Failure } from '#ui/short-form.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Capped } from './capped.tsx';
 import { Fact, Part } from './sidebar/part.tsx';
 import { useTask } from './task-context.ts';

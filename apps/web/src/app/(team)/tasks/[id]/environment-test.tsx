@@ -5,11 +5,10 @@ import Link from 'next/link';
 import { useRouter } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Sentence } from '#ui/markdown.tsx';
 import { ENVIRONMENT_WORKS, type Standing, STANDINGS } from '#ui/standing.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { repositoryPage } from '../../repositories/link.ts';
 import { Banner } from './lead/banner.tsx';
 import type { Log } from './log/log.ts';
@@ -41,7 +40,7 @@ export function EnvironmentResult({ ending, events }: { ending: Ending; events: 
           <p>
             <Sentence text={summaryOf(ending)} />
           </p>
-          {again.error && <Notice tone="bad">{errorMessage(again.error)}</Notice>}
+          <Failure error={again.error} />
         </>
       }
       actions={

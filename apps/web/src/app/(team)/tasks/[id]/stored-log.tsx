@@ -1,16 +1,15 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Loading } from '#ui/empty.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Output } from '#ui/output.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { routeOf, useTask } from './task-context.ts';
 
 export function StoredLog({ digest, fromEnd }: { digest: string; fromEnd?: boolean }): ReactNode {
   const { id } = useTask();
   const { data, error } = useQuery(api.tasks.logTail.queryOptions({ id, digest }, { staleTime: Infinity }));
-  if (error) return <Notice tone="bad">{errorMessage(error)}</Notice>;
+  if (error) return <Failure error={error} />;
   if (!data) return <Loading>Loading the log…</Loading>;
   return (
     <div>

@@ -2,6 +2,7 @@ import { useMutation, type UseMutationResult, useQueryClient } from '@tanstack/r
 import {
   type InboxEntry,
   type Input,
+  objectionTo,
   type Redaction,
   isReplay as replays,
   type TaskState,
@@ -31,6 +32,9 @@ export function useTask(): Task {
   if (!task) throw new Error('This component belongs inside a task page.');
   return task;
 }
+
+/** Whether the task would take this input as it stands. A control that it would refuse is left out. */
+export const useTakes = (input: Input): boolean => !objectionTo(useTask().expected, input);
 
 /** A recording cannot act on what a person says. */
 export const isReplay = ({ submission }: TaskState): boolean => replays(submission);

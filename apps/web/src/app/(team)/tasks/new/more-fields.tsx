@@ -4,53 +4,12 @@ import { fieldError } from '#client/errors.ts';
 import type { RulesDraft } from '#client/rules-draft.ts';
 import { Checkbox, Select } from '#ui/choices.tsx';
 import { ChecksField, CriteriaField, LevelField, ScopeField } from '#ui/contract-fields.tsx';
-import { CodeBox, Field, Rows, TextField } from '#ui/field.tsx';
+import { CodeBox, Rows, TextField } from '#ui/field.tsx';
 import { FlowField } from '#ui/flow-field.tsx';
 import { BranchPicker } from '#ui/pickers.tsx';
 import { useCan } from '#ui/roles.tsx';
 import { CommandRules, RuleList } from '#ui/rules-fields.tsx';
-import { Draft } from './draft.ts';
 import { BudgetFields, type DraftProps, ModelFields } from './effort-fields.tsx';
-
-type Benchmarked = Pick<Draft, 'benchmark' | 'measure'>;
-
-export function BenchmarkFields({
-  draft,
-  change,
-  error,
-}: {
-  draft: Benchmarked;
-  change: (fields: Partial<Benchmarked>) => void;
-  error: unknown;
-}): ReactNode {
-  return (
-    <div className="grid gap-4 sm:grid-cols-2">
-      <TextField
-        label="Benchmark"
-        placeholder="node bench/parse.js"
-        hint="Run in turns on the old code and the new."
-        code
-        value={draft.benchmark}
-        onChange={(benchmark) => change({ benchmark })}
-        error={fieldError(error, 'benchmark.command') ?? fieldError(error, 'benchmark')}
-      />
-      <Field label="Better means">
-        {(control) => (
-          <select
-            {...control}
-            className="control"
-            value={draft.measure}
-            onChange={(event) => change({ measure: Draft.shape.measure.parse(event.target.value) })}
-          >
-            <option value="time">It finishes sooner</option>
-            <option value="lower">The last number it prints is lower</option>
-            <option value="higher">The last number it prints is higher</option>
-          </select>
-        )}
-      </Field>
-    </div>
-  );
-}
 
 function HiddenChecks({ draft, change, error }: DraftProps): ReactNode {
   return (
@@ -112,7 +71,8 @@ function Group({ title, children }: { title: string; children: ReactNode }): Rea
   );
 }
 
-export function MoreFields({ draft, change, error }: DraftProps): ReactNode {
+/** `head` says where a task starts that names no branch. */
+export function MoreFields({ draft, change, error, head }: DraftProps & { head: string }): ReactNode {
   const maintains = useCan('configure');
   const rules = { value: draft.rules, onChange: (value: RulesDraft) => change({ rules: value }), error };
   return (
@@ -121,7 +81,7 @@ export function MoreFields({ draft, change, error }: DraftProps): ReactNode {
         <div>
           <TextField
             label="Branch, tag or commit"
-            placeholder="The default branch"
+            placeholder={head}
             code
             value={draft.ref}
             onChange={(ref) => change({ ref })}

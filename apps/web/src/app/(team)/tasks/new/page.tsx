@@ -2,6 +2,7 @@ import { can } from '@warrant/protocol';
 import type { Metadata } from 'next';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { knownRepositories } from '#server/known-repositories.ts';
 import { viewProvider } from '#server/provider.ts';
 import { requireCaller } from '#server/session.ts';
 import { Lacking } from '#ui/roles.tsx';
@@ -22,15 +23,12 @@ export default async function NewTaskPage({
   if (!can(caller.actor, 'work')) return <Lacking right="work" />;
   const [from = ''] = [(await searchParams).from].flat();
   const [template = ''] = [(await searchParams).template].flat();
-  const [provider, recent, repositories, earlier, kept] = await Promise.all([
+  const [provider, known, earlier, kept] = await Promise.all([
     viewProvider(caller),
-    caller.team.tasks.list(),
-    caller.team.repositories.list(),
+    knownRepositories(caller),
     from ? orNotFound(caller.team.tasks.state(from)) : null,
     template ? orNotFound(caller.team.templates.get(template)) : null,
   ]);
-  const registered = repositories.map(({ name }) => name);
-  const repos = [...new Set([...registered, ...recent.filter(({ replay }) => !replay).map(({ repo }) => repo)])];
   return (
     <div className="mx-auto max-w-2xl space-y-6">
       <div className="flex items-center justify-between">
@@ -66,8 +64,7 @@ export default async function NewTaskPage({
         key={from || template}
         from={from || template}
         template={kept?.name}
-        repos={repos}
-        registered={registered}
+        known={known}
         initial={
           earlier
             ? draftFrom({ ...earlier.submission, goal: earlier.contract.goal, budget: earlier.budget })

@@ -2,12 +2,13 @@
 
 import { useMutation } from '@tanstack/react-query';
 import { ATTACHMENT_LIMITS, Kind, SAMPLE_PREFIX, suggestKind } from '@warrant/protocol';
-import { ChevronRight, FolderGit2 } from 'lucide-react';
+import { FolderGit2 } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { api, useViewer } from '#client/api.tsx';
 import { useDraft } from '#client/draft.ts';
-import { errorMessage, fieldError, wrongFields } from '#client/errors.ts';
+import { fieldError } from '#client/errors.ts';
+import type { KnownRepositories } from '#server/known-repositories.ts';
 import { AttachButton, ChosenFiles, useAttaching } from '#ui/attach.tsx';
 import { Button } from '#ui/button.tsx';
 import { Checkbox } from '#ui/choices.tsx';
@@ -15,10 +16,12 @@ import { KindChoice } from '#ui/contract-fields.tsx';
 import { TextField } from '#ui/field.tsx';
 import { RepositoryPicker } from '#ui/pickers.tsx';
 import { REPLAY_MEANING } from '#ui/standing.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { SaveTemplate } from '../../dashboard/templates.tsx';
+import { BenchmarkFields } from './benchmark-fields.tsx';
 import { Draft, kindOf, submissionOf } from './draft.ts';
-import { BenchmarkFields, MoreFields } from './more-fields.tsx';
+import { MoreFields } from './more-fields.tsx';
+import { describeHead, RepositoryField } from './repository-field.tsx';
+import { StartForm } from './start-form.tsx';
 
 interface Props {
   initial: Draft;
@@ -26,8 +29,7 @@ interface Props {
   from: string;
   /** That template's name. */
   template?: string;
-  repos: string[];
-  registered: string[];
+  known: KnownRepositories;
 }
 
 const MOST_SHORTCUTS = 8;
@@ -36,12 +38,10 @@ const ALWAYS_SHOWN = /^(repo|goal|kind|benchmark|attachments)\b/;
 /** `randomUUID` is missing on a page that is served without TLS. */
 const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
-export function TaskForm({ initial, from, template, repos, registered }: Props): ReactNode {
+export function TaskForm({ initial, from, template, known }: Props): ReactNode {
   const router = useRouter();
   const { operator } = useViewer();
-  const form = useRef<HTMLFormElement>(null);
   const [draft, setDraft, forgetDraft] = useDraft(`new-task:${from}`, Draft, initial);
-  const [more, setMore] = useState(from !== '' && !template);
   const [key, setKey] = useState(newKey);
   const attaching = useAttaching(() => setKey(newKey()));
   const submit = useMutation(
@@ -50,15 +50,9 @@ export function TaskForm({ initial, from, template, repos, registered }: Props):
         forgetDraft();
         router.push(`/tasks/${id}`);
       },
-      onError(error) {
-        if (wrongFields(error).some((field) => !ALWAYS_SHOWN.test(field))) setMore(true);
-      },
     }),
   );
   const { error } = submit;
-  useEffect(() => {
-    if (error) form.current?.querySelector('[role=alert]')?.scrollIntoView({ block: 'center' });
-  }, [error]);
 
   const change = (fields: Partial<Draft>): void => {
     setDraft({ ...draft, ...fields });
@@ -69,37 +63,32 @@ export function TaskForm({ initial, from, template, repos, registered }: Props):
     : 'A registered name or a git URL. Nothing is pushed until the work is published.';
 
   return (
-    <form
+    <StartForm
       {...attaching.target}
-      ref={form}
-      noValidate
-      className="space-y-6"
-      onSubmit={(event) => {
-        event.preventDefault();
-        if (!submit.isPending && !submit.isSuccess)
-          submit.mutate({ key, submission: { ...submissionOf(draft), attachments: attaching.uploads } });
+      noun={draft.project ? 'project' : 'task'}
+      request={submit}
+      onStart={() => submit.mutate({ key, submission: { ...submissionOf(draft), attachments: attaching.uploads } })}
+      alwaysShown={ALWAYS_SHOWN}
+      more={{
+        summary: 'Branch, setup, checks, scope, criteria, rules, model, priority, budget',
+        open: from !== '' && !template,
+        fields: <MoreFields draft={draft} change={change} error={error} head={describeHead(draft.repo, known)} />,
       }}
-      onKeyDown={(event) => {
-        if (event.key === 'Enter' && (event.metaKey || event.ctrlKey)) event.currentTarget.requestSubmit();
-      }}
+      besideButton={<SaveTemplate submission={submissionOf(draft)} name={template} />}
     >
       <div>
-        <TextField
-          label="Repository"
-          placeholder="https://github.com/owner/name"
+        <RepositoryField
+          known={known}
           hint={draft.repo.startsWith(SAMPLE_PREFIX) ? `A replay. ${REPLAY_MEANING}` : repoHint}
-          list="recent-repos"
-          code
-          autoFocus
           value={draft.repo}
           onChange={(repo) => change({ repo })}
           error={fieldError(error, 'repo')}
         />
         <RepositoryPicker to="submit" onPick={({ registered: name, address }) => change({ repo: name ?? address })} />
       </div>
-      {registered.length > 0 && (
+      {known.registered.length > 0 && (
         <div role="group" aria-label="Registered" className="-mt-3 flex flex-wrap gap-1.5">
-          {registered.slice(0, MOST_SHORTCUTS).map((name) => (
+          {known.registered.slice(0, MOST_SHORTCUTS).map(({ name }) => (
             <Button
               key={name}
               size="small"
@@ -113,11 +102,6 @@ export function TaskForm({ initial, from, template, repos, registered }: Props):
           ))}
         </div>
       )}
-      <datalist id="recent-repos">
-        {repos.map((repo) => (
-          <option key={repo} value={repo} />
-        ))}
-      </datalist>
       <TextField
         label="Goal"
         placeholder="What is wrong or missing, and what should happen instead?"
@@ -159,37 +143,6 @@ export function TaskForm({ initial, from, template, repos, registered }: Props):
           onChange={(planFirst) => change({ planFirst })}
         />
       )}
-
-      <details open={more} onToggle={(event) => setMore(event.currentTarget.open)} className="card group">
-        <summary className="flex list-none items-center gap-2 px-4 py-3 text-sm">
-          <ChevronRight className="size-3.5 text-muted transition-transform group-open:rotate-90" />
-          <span className="shrink-0 font-medium">More options</span>
-          <span className="truncate text-muted">
-            Branch, setup, checks, scope, criteria, rules, model, priority, budget
-          </span>
-        </summary>
-        <MoreFields draft={draft} change={change} error={error} />
-      </details>
-
-      {error && (
-        <Notice tone="bad">
-          {wrongFields(error).some(Boolean)
-            ? 'The task was not submitted. See the fields marked above.'
-            : errorMessage(error)}
-        </Notice>
-      )}
-      <div className="flex flex-wrap justify-between gap-3">
-        <Button
-          type="submit"
-          variant="primary"
-          size="large"
-          className="max-sm:w-full"
-          busy={submit.isPending || submit.isSuccess}
-        >
-          {draft.project ? 'Start project' : 'Start task'}
-        </Button>
-        <SaveTemplate submission={submissionOf(draft)} name={template} />
-      </div>
-    </form>
+    </StartForm>
   );
 }

@@ -8,8 +8,8 @@ import { fieldError } from '#client/errors.ts';
 import { useRefreshing } from '#client/refresh.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { beyondFields } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { beyondFields } from '#ui/short-form.tsx';
 
 export function EditAction(saved: { id: string; goal: string; humanMinutes: number | undefined }): ReactNode {
   const [open, setOpen] = useState(false);

@@ -20,9 +20,9 @@ import { numberOf } from '#client/numbers.ts';
 import { Button } from '#ui/button.tsx';
 import { Checks, Radios, Select } from '#ui/choices.tsx';
 import { Disclosure } from '#ui/disclosure.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { ModelField } from '#ui/model-fields.tsx';
-import { Failure } from '#ui/short-form.tsx';
 import { MechanismChecks } from '../../profiles/mechanisms.tsx';
 import { ablationPage, runPage } from '../links.ts';
 

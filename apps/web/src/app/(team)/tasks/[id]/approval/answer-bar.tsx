@@ -1,8 +1,8 @@
 import type { Decision } from '@warrant/protocol';
 import { Check, Lock, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Notice } from '#ui/tone.tsx';
 import type { Deciding } from './decision.ts';
 
@@ -37,7 +37,7 @@ export function AnswerBar({
   }
   return (
     <div className="sticky bottom-0 space-y-2 rounded-b-xl border-t bg-surface p-3 sm:px-4">
-      {error ? <Notice tone="bad">{errorMessage(error)}</Notice> : null}
+      <Failure error={error} />
       <div className="grid grid-cols-2 items-end gap-2 md:flex">
         <textarea
           aria-label={labels.text}

@@ -4,15 +4,14 @@ import { Download, FileDiff as FileDiffIcon } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import type { FileDiff } from '#server/diff.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Disclosure } from '#ui/disclosure.tsx';
 import { Empty, Loading } from '#ui/empty.tsx';
-import { Notice } from '#ui/tone.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { LastReview } from '../review/last-review.tsx';
 import { Reviewing } from '../review/reviewing.tsx';
-import { routeOf, useSend, useTask } from '../task-context.ts';
+import { routeOf, useSend, useTakes, useTask } from '../task-context.ts';
 import { FileLines } from './file-diff.tsx';
 import { FileLine, LineCounts, ProofBadge } from './file-line.tsx';
 import { tally } from './proof-map.ts';
@@ -48,6 +47,7 @@ const File = memo(function File({ file, hunks, open, asked }: FileProps): ReactN
 function ProofMap({ hunks }: { hunks: HunkProof[] }): ReactNode {
   const { state, unread } = useTask();
   const send = useSend();
+  const extendable = useTakes({ type: 'extend_proof', seconds: EXTRA_SECONDS });
   const trying = send.isPending || state.proofSeconds > 0 || unread.some(({ input }) => input.type === 'extend_proof');
   return (
     <section aria-label="Proof map" className="card space-y-2 px-4 py-3">
@@ -56,7 +56,7 @@ function ProofMap({ hunks }: { hunks: HunkProof[] }): ReactNode {
         {tally(hunks).map((entry) => (
           <ProofBadge key={entry.proof} {...entry} />
         ))}
-        {hunks.some(({ proof }) => proof === 'not_tried') && (
+        {extendable && hunks.some(({ proof }) => proof === 'not_tried') && (
           <Button
             needs="work"
             size="small"
@@ -71,7 +71,7 @@ function ProofMap({ hunks }: { hunks: HunkProof[] }): ReactNode {
       <p className="text-sm text-muted">
         Warrant undoes each hunk in turn and runs the checks again, to show which lines the tests depend on.
       </p>
-      {send.error && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+      <Failure error={send.error} />
     </section>
   );
 }
@@ -108,7 +108,7 @@ export function Changes({ diff, error, events }: Props): ReactNode {
       { enabled: reviewedAt !== undefined, staleTime: Infinity, placeholderData: keepPreviousData },
     ),
   );
-  if (!diff) return error ? <Notice tone="bad">{errorMessage(error)}</Notice> : <Loading>Reading the changes…</Loading>;
+  if (!diff) return error ? <Failure error={error} /> : <Loading>Reading the changes…</Loading>;
   const review = reviews.data?.reviews.at(-1);
   const since = reviews.data?.since ?? [];
   const sinceOnly = !whole && since.length > 0;
@@ -128,7 +128,7 @@ export function Changes({ diff, error, events }: Props): ReactNode {
   return (
     <div className="space-y-3">
       {review && <LastReview review={review} since={since} />}
-      {reviews.error && <Notice tone="bad">{errorMessage(reviews.error)}</Notice>}
+      <Failure error={reviews.error} />
       <div className="flex flex-wrap items-center gap-2.5 text-sm">
         {since.length > 0 && (
           <div role="group" aria-label="Which changes" className="flex gap-1 max-sm:w-full">

@@ -20,9 +20,12 @@ const total = (parts: ContextPart[], of: 'tokens' | 'cached'): number =>
 function describeSize({ tokens, counted, cached, window, model }: Inspection): string {
   const share = window ? `, ${Math.round((tokens / window) * 100)}% of its window of ${tokenCount(window)}` : '';
   const cache = cached === null ? 'It did not say what its cache served.' : `Its cache served ${tokenCount(cached)}.`;
+  const why = model.replay
+    ? 'This step is a replay, so no model counted it'
+    : `${model.name} did not say how many tokens it read`;
   return counted
     ? `${model.name} read ${tokenCount(tokens)} tokens${share}. ${cache}`
-    : `${model.name} reported no count. By their length, the parts come to about ${tokenCount(tokens)} tokens${share}.`;
+    : `${why}. By their length, the parts come to about ${tokenCount(tokens)} tokens${share}.`;
 }
 
 function describeLoss({ steps, summarised, dropped, cut, before, after }: Loss): string {

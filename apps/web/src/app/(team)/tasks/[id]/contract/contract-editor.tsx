@@ -1,11 +1,11 @@
 import type { Contract, ContractEdit, CriterionText } from '@warrant/protocol';
 import { type ReactNode, useState } from 'react';
-import { errorMessage, fieldError, wrongFields } from '#client/errors.ts';
+import { fieldError, wrongFields } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { ChecksField, CriteriaField, LevelField, ScopeField, written } from '#ui/contract-fields.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { FlowField } from '#ui/flow-field.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { useSend, useTask } from '../task-context.ts';
 
 interface Form extends Pick<Contract, 'checks' | 'level'> {
@@ -68,7 +68,7 @@ export function ContractEditor({ contract, onDone }: { contract: Contract; onDon
       <ChecksField {...field('checks')} />
       {project?.settings.start && <FlowField {...field('flow')} />}
       <LevelField {...field('level')} />
-      {send.error && wrongFields(send.error).length === 0 && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+      {send.error && wrongFields(send.error).length === 0 && <Failure error={send.error} />}
       <div className="flex flex-wrap items-center gap-2 border-t pt-4">
         <Button type="submit" variant="primary" busy={send.isPending} disabled={Object.keys(edit).length === 0}>
           Save contract

@@ -1,14 +1,14 @@
 import { type Contract, type Criterion, KINDS, LEVELS, plural } from '@warrant/protocol';
 import { Check, Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { CLAUSES } from '#ui/contract-fields.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Markdown } from '#ui/markdown.tsx';
 import { Ago } from '#ui/time.tsx';
-import { Badge, Mark, Notice } from '#ui/tone.tsx';
+import { Badge, Mark } from '#ui/tone.tsx';
 import type { ContractVersion } from '../log/log.ts';
-import { useSend, useTask } from '../task-context.ts';
+import { useSend, useTakes, useTask } from '../task-context.ts';
 import { ContractEditor } from './contract-editor.tsx';
 
 function Term({ name, children }: { name: string; children: ReactNode }): ReactNode {
@@ -55,7 +55,8 @@ function CriterionCard({ criterion }: { criterion: Criterion }): ReactNode {
 
 function AcceptCriteria({ criteria }: { criteria: Criterion[] }): ReactNode {
   const send = useSend();
-  if (criteria.every(({ owner }) => owner)) return null;
+  const editable = useTakes({ type: 'edit_contract', edit: {} });
+  if (!editable || criteria.every(({ owner }) => owner)) return null;
   return (
     <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
       <Button
@@ -68,7 +69,7 @@ function AcceptCriteria({ criteria }: { criteria: Criterion[] }): ReactNode {
         Accept the agent's criteria
       </Button>
       <span className="text-xs text-muted">Each then needs a passing test or a sign-off.</span>
-      {send.error && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+      <Failure error={send.error} />
     </div>
   );
 }
@@ -123,6 +124,7 @@ function Terms({ contract, current }: { contract: Contract; current: boolean }):
 
 export function ContractPanel({ versions }: { versions: ContractVersion[] }): ReactNode {
   const { state, unread } = useTask();
+  const editable = useTakes({ type: 'edit_contract', edit: {} });
   const [editing, setEditing] = useState(false);
   const [picked, setPicked] = useState<number | null>(null);
   const latest = versions.length - 1;
@@ -147,15 +149,17 @@ export function ContractPanel({ versions }: { versions: ContractVersion[] }): Re
         <span className="text-muted max-sm:hidden">
           <Ago at={shown.at} />
         </span>
-        <Button
-          needs="work"
-          className="ml-auto"
-          icon={Pencil}
-          disabled={picked !== null}
-          onClick={() => setEditing(true)}
-        >
-          Edit
-        </Button>
+        {editable && (
+          <Button
+            needs="work"
+            className="ml-auto"
+            icon={Pencil}
+            disabled={picked !== null}
+            onClick={() => setEditing(true)}
+          >
+            Edit
+          </Button>
+        )}
       </div>
       {unread.some(({ input }) => input.type === 'edit_contract') && (
         <p role="status" className="flex items-center gap-2 text-sm text-muted">

@@ -2,10 +2,10 @@ import { useQuery } from '@tanstack/react-query';
 import { type CiReading, type DeliveryState, listed, plural, shortCommit } from '@warrant/protocol';
 import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Disclosure } from '#ui/disclosure.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { UnifiedDiff } from '#ui/output.tsx';
-import { Mark, Notice, type Tone } from '#ui/tone.tsx';
+import { Mark, type Tone } from '#ui/tone.tsx';
 import { useTask } from '../task-context.ts';
 import { useDeliveryRules } from './publish-action.tsx';
 
@@ -54,7 +54,7 @@ function Jobs({ jobs }: Pick<CiReading, 'jobs'>): ReactNode {
 function MergedDiff({ digest }: { digest: string }): ReactNode {
   const { id } = useTask();
   const { data, error } = useQuery(api.tasks.logTail.queryOptions({ id, digest }, { staleTime: Infinity }));
-  if (error) return <Notice tone="bad">{errorMessage(error)}</Notice>;
+  if (error) return <Failure error={error} />;
   return (
     <div className="space-y-2 py-2">
       {data?.cut && <p className="text-xs text-muted">Only the end is shown.</p>}

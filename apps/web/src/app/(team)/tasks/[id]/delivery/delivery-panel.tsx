@@ -1,11 +1,11 @@
 import { backingOf, currentPush, type DeliveryStage, deliveryStage, isReady, type TaskState } from '@warrant/protocol';
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { errorMessage } from '#client/errors.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { DELIVERY_LOOKS } from '#ui/delivery-stage.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Sentence } from '#ui/markdown.tsx';
-import { Badge, Notice } from '#ui/tone.tsx';
+import { Badge } from '#ui/tone.tsx';
 import { Banner } from '../lead/banner.tsx';
 import { useSend, useTask } from '../task-context.ts';
 import { DeliveryFacts, isWebAddress } from './delivery-facts.tsx';
@@ -49,7 +49,7 @@ export function DeliveryPanel(): ReactNode {
               {reason}
             </p>
           ))}
-          {unfollow.error && <Notice tone="bad">{errorMessage(unfollow.error)}</Notice>}
+          <Failure error={unfollow.error} />
         </>
       }
       actions={

@@ -6,7 +6,7 @@ import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Sentence } from '#ui/markdown.tsx';
 import { Badge, Mark, TEXT, type Tone } from '#ui/tone.tsx';
-import { useSend, useTask } from '../task-context.ts';
+import { useSend, useTakes, useTask } from '../task-context.ts';
 import { Observed, Row } from '../voices.tsx';
 
 export const STATUSES: Record<Predicate['status'], { tone: Tone; label: string }> = {
@@ -95,13 +95,13 @@ function CriterionRow({ criterion, tests, signedOffBy }: Evidence['criteria'][nu
   const send = useSend();
   const signer = signedOffBy ?? state.signOffs[criterion.id];
   const met = tests.length > 0 || signer !== undefined;
-  const stands = state.contract.criteria.some(({ id }) => id === criterion.id);
+  const signable = useTakes({ type: 'sign_off', criterion: criterion.id });
   return (
     <Row
       mark={<Mark tone={met ? 'good' : criterion.owner ? 'warn' : 'neutral'} label={met ? 'Met' : 'Not shown'} />}
       aside={
         !met &&
-        stands && (
+        signable && (
           <Button
             needs="approve"
             size="small"

@@ -2,13 +2,12 @@ import { type Evidence, hasAgent, isCheck, Kind, KINDS } from '@warrant/protocol
 import { CircleStop, Gauge, Pause, Pencil, Scale, UserCheck } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
-import { errorMessage } from '#client/errors.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { KindChoice } from '#ui/contract-fields.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { useCan } from '#ui/roles.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { ExtendDialog } from '../steering/extend-dialog.tsx';
 import { useSend, useTask } from '../task-context.ts';
 
@@ -54,7 +53,7 @@ export function PauseAction(): ReactNode {
       >
         Pause
       </Button>
-      {send.error && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+      <Failure error={send.error} />
     </>
   );
 }
@@ -142,7 +141,7 @@ export function JudgeAction({ suggested }: { suggested: Evidence['suggestedKind'
       <Button needs="work" icon={suggested ? undefined : Scale} onClick={() => setOpen(true)}>
         {suggested ? 'Another kind…' : 'Judge as…'}
       </Button>
-      {send.error && !open && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+      {send.error && !open && <Failure error={send.error} />}
       {open && (
         <Dialog
           title="Judge the same work again"

@@ -1,12 +1,11 @@
 import type { Pause } from '@warrant/protocol';
 import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Sentence } from '#ui/markdown.tsx';
 import { STANDINGS } from '#ui/standing.tsx';
 import { Until } from '#ui/time.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { useSend, useTask } from '../task-context.ts';
 import { Banner } from './banner.tsx';
 import { PhaseBadge } from './phase-badge.tsx';
@@ -32,7 +31,7 @@ export function Paused({ reason, until }: Pause): ReactNode {
               'Its work is kept, and waiting uses none of its budget.'
             )}
           </p>
-          {send.error && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+          <Failure error={send.error} />
         </>
       }
       actions={

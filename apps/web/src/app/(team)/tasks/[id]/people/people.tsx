@@ -5,8 +5,8 @@ import { type ReactNode, useState } from 'react';
 import { api, useViewer } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Only } from '#ui/roles.tsx';
-import { Failure } from '#ui/short-form.tsx';
 import { Fact, Part } from '../sidebar/part.tsx';
 import { useSend, useTask } from '../task-context.ts';
 

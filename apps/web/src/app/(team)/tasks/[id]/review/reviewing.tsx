@@ -5,8 +5,8 @@ import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
 import type { FileDiff } from '#server/diff.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { useCan } from '#ui/roles.tsx';
-import { Failure } from '#ui/short-form.tsx';
 import { isReplay, useTask } from '../task-context.ts';
 import {
   Comment,
@@ -36,7 +36,8 @@ export function Reviewing({ tree, files, fromBase, children }: Props): ReactNode
   const send = useMutation(
     api.reviews.send.mutationOptions({ onSuccess: () => setDraft(NO_DRAFT), onSettled: refresh }),
   );
-  if (!useCan('work') || !hasAgent(state.submission) || isReplay(state) || redaction) return children;
+  if (!useCan('work') || !hasAgent(state.submission) || isReplay(state) || state.submission.trial || redaction)
+    return children;
 
   const { comments } = draft;
   const written = comments.filter(({ text }) => text.trim());

@@ -1,16 +1,17 @@
-import { dollars, isBetweenAttempts, objectionTo } from '@warrant/protocol';
+import { dollars, isBetweenAttempts } from '@warrant/protocol';
 import { type ReactNode, useState } from 'react';
 import { describeCost } from '#ui/cost.ts';
 import { useCan } from '#ui/roles.tsx';
 import { duration } from '#ui/time.tsx';
 import { ExtendDialog } from '../steering/extend-dialog.tsx';
-import { useTask } from '../task-context.ts';
+import { useTakes, useTask } from '../task-context.ts';
 import { Fact, Part } from './part.tsx';
 
 export function BudgetUse(): ReactNode {
   const { expected } = useTask();
   const { budget, spent, used } = expected;
   const steers = useCan('work');
+  const extendable = useTakes({ type: 'extend', by: {} });
   const [extending, setExtending] = useState(false);
   const cost = used.steps > 0 || used.usd > 0 || used.unpriced ? describeCost(spent.usd, used.unpriced) : 'nothing yet';
   const measured = budget.usd !== undefined && (spent.usd > 0 || !used.unpriced);
@@ -19,7 +20,7 @@ export function BudgetUse(): ReactNode {
       title={expected.roadmap ? 'Budget for each feature' : 'Budget'}
       action={
         steers &&
-        !objectionTo(expected, { type: 'extend', by: {} }) && (
+        extendable && (
           <button type="button" className="link" onClick={() => setExtending(true)}>
             Extend…
           </button>

@@ -1,14 +1,14 @@
-import { can } from '@warrant/protocol';
 import { type ReactNode, useState } from 'react';
-import { useViewer } from '#client/api.tsx';
+import { useCan } from '#ui/roles.tsx';
 import { ModelDialog } from '../steering/model-dialog.tsx';
-import { useTask } from '../task-context.ts';
+import { useTakes, useTask } from '../task-context.ts';
 
 export function ModelFact(): ReactNode {
   const { model, attempt } = useTask().expected;
-  const mayChange = can(useViewer(), 'work');
+  const steers = useCan('work');
   const [changing, setChanging] = useState(false);
   const name = model ?? attempt?.model.name;
+  const mayChange = useTakes({ type: 'set_model', model: name ?? '' }) && steers;
   return (
     <>
       <span className="wrap-anywhere">{name}</span>{' '}

@@ -3,11 +3,10 @@ import { ArrowUp } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { z } from 'zod';
 import { useDraft } from '#client/draft.ts';
-import { errorMessage } from '#client/errors.ts';
 import { AttachButton, ChosenFiles, useAttaching } from '#ui/attach.tsx';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { Lacking, useCan } from '#ui/roles.tsx';
-import { Notice } from '#ui/tone.tsx';
 import { isReplay, useSend, useTask } from '../task-context.ts';
 import { PendingMessages } from './pending-messages.tsx';
 
@@ -102,7 +101,7 @@ export function MessageBox(): ReactNode {
           </div>
         </div>
       </form>
-      {send.error && <Notice tone="bad">{errorMessage(send.error)}</Notice>}
+      <Failure error={send.error} />
     </div>
   );
 }

@@ -2,11 +2,11 @@ import type { TaskState } from '@warrant/protocol';
 import { ListEnd, Pencil, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useViewer } from '#client/api.tsx';
-import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
-import { Mark, Notice } from '#ui/tone.tsx';
+import { Mark } from '#ui/tone.tsx';
 import { useSend, useTask } from '../task-context.ts';
 
 type Queued = TaskState['queued'][number];
@@ -100,7 +100,7 @@ export function PendingMessages(): ReactNode {
           </Pending>
         ))}
       </ul>
-      {remove.error && <Notice tone="bad">{errorMessage(remove.error)}</Notice>}
+      <Failure error={remove.error} />
       {editing && <EditDialog message={editing} onClose={() => setEditing(null)} />}
     </>
   );

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from 'react';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { useCan } from '#ui/roles.tsx';
 import type { Branching } from '../steering/branch-dialog.tsx';
-import { useTask } from '../task-context.ts';
+import { useTakes, useTask } from '../task-context.ts';
 
 const reveal = (element: HTMLElement | null): void => {
   element?.scrollIntoView({ block: 'nearest' });
@@ -22,8 +22,9 @@ export function MomentMenu({ task, step, onChoose }: Props): ReactNode {
   const [open, setOpen] = useState(false);
   const steers = useCan('work');
   const branches = useTask().state.roadmap === null && steers;
-  const label = `${branches ? 'Rewind or fork' : 'Look'} at ${describeMoment(step)}`;
-  const Icon = branches ? Undo2 : ScanEye;
+  const rewinds = useTakes({ type: 'rewind', step }) && branches;
+  const [verb, Icon] = rewinds ? ['Rewind or fork', Undo2] : branches ? ['Fork', GitFork] : ['Look', ScanEye];
+  const label = `${verb} at ${describeMoment(step)}`;
   const choose = (type: Branching['type']): void => {
     setOpen(false);
     onChoose({ type, step });
@@ -54,15 +55,15 @@ export function MomentMenu({ task, step, onChoose }: Props): ReactNode {
               What the model saw
             </Link>
           )}
+          {rewinds && (
+            <Button size="small" icon={Undo2} onClick={() => choose('rewind')}>
+              Rewind to here
+            </Button>
+          )}
           {branches && (
-            <>
-              <Button size="small" icon={Undo2} onClick={() => choose('rewind')}>
-                Rewind to here
-              </Button>
-              <Button size="small" icon={GitFork} onClick={() => choose('fork')}>
-                Fork from here
-              </Button>
-            </>
+            <Button size="small" icon={GitFork} onClick={() => choose('fork')}>
+              Fork from here
+            </Button>
           )}
         </div>
       )}

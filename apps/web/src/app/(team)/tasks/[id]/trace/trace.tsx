@@ -1,90 +1,28 @@
-import type { EventOf, Run, TaskEvent, ToolResult } from '@warrant/protocol';
+import type { TaskEvent } from '@warrant/protocol';
 import clsx from 'clsx';
-import { Package } from 'lucide-react';
 import { Fragment, type ReactNode, useMemo, useState } from 'react';
 import { Button } from '#ui/button.tsx';
 import { Sentence } from '#ui/markdown.tsx';
-import { Following, Output } from '#ui/output.tsx';
-import { duration } from '#ui/time.tsx';
+import { Following } from '#ui/output.tsx';
 import { groupRuns } from '../evidence/run-words.ts';
 import { RunGroup } from '../evidence/runs.tsx';
 import { liveKey, type Log } from '../log/log.ts';
 import { BranchDialog, type Branching } from '../steering/branch-dialog.tsx';
-import { StoredLog } from '../stored-log.tsx';
 import { isReplay, useTask } from '../task-context.ts';
 import { CallStep } from './call-step.tsx';
-import { isSubagentEvent, type SubagentEvent, SubagentTrace } from './context-steps.tsx';
+import { SubagentTrace } from './context-steps.tsx';
 import { EventStep, ModelText } from './event-step.tsx';
 import { LazyBlocks } from './lazy-blocks.tsx';
 import { lineageOf } from './lineage.ts';
 import { Message } from './message.tsx';
 import { MomentMenu } from './moment.tsx';
+import { outcomesIn } from './outcomes.ts';
 import { ProjectSteps } from './project-steps.tsx';
+import { SetupStep } from './setup-step.tsx';
 import { STEP, Step } from './step.tsx';
 import { AttemptDivider, Instruction } from './turning-points.tsx';
 
 const EVENTS_AT_A_TIME = 600;
-
-interface Outcomes {
-  calls: Map<string, ToolResult>;
-  /** By the number of the `setup.started` event. */
-  setups: Map<number, EventOf<'setup.finished'>>;
-  lastSetup: number;
-  /** Runs that finished in a row, by the number of the first. */
-  runs: Map<number, Run[]>;
-  /** By the call that started each. */
-  subagents: Map<string, SubagentEvent[]>;
-}
-
-function outcomesIn(events: TaskEvent[]): Outcomes {
-  const outcomes: Outcomes = {
-    calls: new Map(),
-    setups: new Map(),
-    lastSetup: 0,
-    runs: new Map(),
-    subagents: new Map(),
-  };
-  let row: Run[] = [];
-  for (const event of events) {
-    if (event.type === 'tool.finished') outcomes.calls.set(event.call, event.result);
-    if (isSubagentEvent(event))
-      outcomes.subagents.set(event.call, [...(outcomes.subagents.get(event.call) ?? []), event]);
-    if (event.type === 'setup.started') outcomes.lastSetup = event.seq;
-    if (event.type === 'setup.finished') outcomes.setups.set(outcomes.lastSetup, event);
-    if (event.type !== 'run.finished') row = [];
-    else if (row.push(event.run) === 1) outcomes.runs.set(event.seq, row);
-  }
-  return outcomes;
-}
-
-interface SetupProps {
-  command: string;
-  finished: EventOf<'setup.finished'> | undefined;
-  /** Null unless it is running now. */
-  live: string | null;
-}
-
-function SetupStep({ command, finished, live }: SetupProps): ReactNode {
-  if (finished) {
-    return (
-      <Step
-        icon={Package}
-        tone={finished.ok ? 'neutral' : 'bad'}
-        text={finished.ok ? 'Set up with' : 'Setup failed:'}
-        subject={command}
-        aside={duration(finished.durationMs)}
-      >
-        <StoredLog digest={finished.log} fromEnd />
-      </Step>
-    );
-  }
-  if (live === null) return <Step icon={Package} text="Setting up with" subject={command} aside="not finished" />;
-  return (
-    <Step tone="busy" text="Setting up with" subject={command} open>
-      {live && <Output text={live} fromEnd />}
-    </Step>
-  );
-}
 
 /** `past`: a part of the log, shown as it stood. */
 export function Trace({ log: { events, live, followUps }, past }: { log: Log; past?: boolean }): ReactNode {

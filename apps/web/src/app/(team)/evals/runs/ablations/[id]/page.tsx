@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { readAblation } from '#server/evals/reading.ts';
 import { requireCaller } from '#server/session.ts';
 import { buttonStyle } from '#ui/button.tsx';
+import { KeepFresh } from '#ui/keep-fresh.tsx';
 import { PageTitle } from '#ui/section.tsx';
 import { Badge, Notice } from '#ui/tone.tsx';
 import { ChartCard } from '../../../../insights/charts.tsx';
@@ -14,7 +15,6 @@ import { MECHANISMS } from '../../../profiles/mechanism-names.ts';
 import { CancelRun } from '../../actions.tsx';
 import { Intervals } from '../../charts.tsx';
 import { comparisonPage, runPage } from '../../links.ts';
-import { KeepFresh } from '../../live.tsx';
 import { ProgressBar } from '../../marks.tsx';
 
 export const metadata: Metadata = { title: 'Ablation' };

@@ -5,12 +5,12 @@ import Link from 'next/link';
 import type { ReactNode } from 'react';
 import { requireCaller } from '#server/session.ts';
 import { buttonStyle } from '#ui/button.tsx';
+import { KeepFresh } from '#ui/keep-fresh.tsx';
 import { Sentence } from '#ui/markdown.tsx';
 import { PageTitle, Section } from '#ui/section.tsx';
 import { Badge, Mark } from '#ui/tone.tsx';
 import { orNotFound } from '../../../../tasks/or-not-found.ts';
 import { runPage, tracesPage } from '../../links.ts';
-import { KeepFresh } from '../../live.tsx';
 import { Facts, TrialBadge } from '../../marks.tsx';
 import { ReviewForm } from './review-form.tsx';
 

@@ -7,9 +7,9 @@ import { type ReactNode, useState } from 'react';
 import { api } from '#client/api.tsx';
 import { useRefreshing } from '#client/refresh.ts';
 import { Button } from '#ui/button.tsx';
+import { Failure } from '#ui/failure.tsx';
 import { TextField } from '#ui/field.tsx';
 import { Only } from '#ui/roles.tsx';
-import { Failure } from '#ui/short-form.tsx';
 
 export function ReviewForm({ trial: { task, review } }: { trial: Trial }): ReactNode {
   const [note, setNote] = useState('');
