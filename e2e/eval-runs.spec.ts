@@ -60,6 +60,10 @@ test('a team runs a suite under two profiles, finds why one failed, and promotes
   await page.getByRole('link', { name: 'answer', exact: true }).click();
   await button(page, 'The work is wrong').click();
   await expect(page.getByText('Another owner found the work wrong.')).toBeVisible();
+  await page.getByRole('link', { name: 'Open its task' }).click();
+  await page.getByRole('tab', { name: 'activity' }).click();
+  await expect(button(page, 'Fork at step 1')).toBeVisible();
+  await expect(page.getByRole('button', { name: /^(Rewind|Change the)/ })).toHaveCount(0);
 
   await page.goto(`/evals/compare?a=${run.id}&b=${lean.split('/').at(-1)}`);
   await expect(page.getByText('Too few runs to tell')).toBeVisible();

@@ -47,6 +47,7 @@ test('bad input is named in place, nothing typed is lost, and a failed task can 
   await page.getByLabel('Branch, tag or commit').fill('no-such-branch');
   await page.getByLabel('Setup command').fill('echo "no such package"; exit 3');
   await repository.fill(repo);
+  await expect(page.getByLabel('Branch, tag or commit')).toHaveAttribute('placeholder', 'The checked-out branch');
   await page.reload();
   await expect(page.getByLabel('Goal')).toHaveValue(goal);
   await button(page, 'Start task').click();

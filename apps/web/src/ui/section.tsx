@@ -22,7 +22,7 @@ export function PageTitle({ title, text, children }: Props): ReactNode {
 
 export function Section({ title, text, children }: Props): ReactNode {
   return (
-    <section aria-label={title} className="card space-y-4 p-5">
+    <section aria-label={title} className="card space-y-4 p-5 [&>:has(+:is(ul,ol,div):empty:last-child)]:mb-0">
       <div>
         <h2 className="font-semibold">{title}</h2>
         <p className="mt-1 text-sm text-muted">{text}</p>

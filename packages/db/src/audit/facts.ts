@@ -51,6 +51,8 @@ const ASKERS: Record<string, string> = {
   exceptions: 'The verifier asks about a changed test or a risky path.',
   retry: 'Two attempts failed in the same way.',
   plan: 'Plan mode asks for the plan to be approved.',
+  features: "A project's list of features needs approval.",
+  feature: "A project's feature was not finished.",
   question: 'The agent has a question.',
 };
 

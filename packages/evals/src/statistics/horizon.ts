@@ -75,7 +75,9 @@ function curveOf(points: Timed[]): Curve | string {
 /** METR's time horizon: the length of task, in a person's time, that is passed half and four fifths of the time. */
 export function timeHorizons(points: Timed[]): TimeHorizons {
   const curve =
-    points.length < FEWEST_CASES ? `It takes ${FEWEST_CASES} cases with a person's time or more.` : curveOf(points);
+    points.length < FEWEST_CASES
+      ? `It needs at least ${FEWEST_CASES} cases that say how long they take a person.`
+      : curveOf(points);
   if (typeof curve === 'string') return { points, curve: null, reason: curve };
   const fits = resample(points, curveOf);
   const usable = fits.filter((fit) => typeof fit !== 'string');

@@ -28,7 +28,6 @@ export function SampleOffer({ primary = false }: { primary?: boolean }): ReactNo
         </h2>
         <p className="mt-1 text-sm text-muted">Small repositories with real bugs. They need no key. {REPLAY_MEANING}</p>
       </div>
-      {samples.isPending && <Loading>Finding the samples…</Loading>}
       {primary && (
         <ol className="list-decimal space-y-1.5 pl-5 text-sm marker:text-muted">
           <li>The agent finds the cause, and writes a fix and a way to check it.</li>
@@ -36,6 +35,7 @@ export function SampleOffer({ primary = false }: { primary?: boolean }): ReactNo
           <li>You get the patch, with the evidence for it.</li>
         </ol>
       )}
+      {samples.isPending && <Loading>Finding the samples…</Loading>}
       {samples.data?.map(({ repo, title, goal }, index) => (
         <section key={repo} aria-label={title} className="rounded-md border bg-canvas p-3 text-sm">
           <p className="font-medium">{title}</p>

@@ -75,7 +75,7 @@ export function Row({ id, title, standing, detail, at, badges, ended }: RowProps
 
 export function taskRow(task: TaskSummary & Partial<Pick<PlacedTask, 'place'>>): ReactNode {
   const progress = task.status === 'running' && task.steps > 0 ? plural(task.steps, 'step') : null;
-  // Only a test of the environment is answered without a step of the model.
+  // Only a test of the environment, or a mining of cases, is answered without a step of the model.
   const works = task.outcome === 'answered' && task.steps === 0;
   const settled = task.outcome === 'verified' || (task.outcome === 'answered' && !works);
   const reason = settled ? null : task.reason?.replaceAll('`', '');
@@ -85,7 +85,7 @@ export function taskRow(task: TaskSummary & Partial<Pick<PlacedTask, 'place'>>):
       key={task.id}
       id={task.id}
       title={task.title}
-      standing={works ? ENVIRONMENT_WORKS : STANDINGS[task.outcome ?? task.status]}
+      standing={works ? { ...ENVIRONMENT_WORKS, label: 'Done' } : STANDINGS[task.outcome ?? task.status]}
       detail={[repoName(task.repo), task.submitter, progress, place, reason].filter(Boolean).join(' · ')}
       at={task.updatedAt}
       ended={task.status === 'ended'}

@@ -46,7 +46,7 @@ export function SignIn({ code, error, next, signedIn, ways }: Props): ReactNode 
           <AddressForm ways={ways} next={next} />
           <div className="space-y-3 not-first:border-t not-first:pt-4">
             <p className="text-sm text-muted">
-              If you run this server, get a sign-in link with this, in Warrant's folder:
+              If you run this server, <code>warrant link</code> prints a sign-in link. In a clone, that is:
             </p>
             <Command text="npm run -s warrant -- link" />
             <PastedLink />

@@ -9,7 +9,7 @@ import {
   stepsIn,
   type TraceRow,
 } from '@warrant/evals/analysis';
-import type { TaskSummary, Trial } from '@warrant/protocol';
+import type { EvalRun, TaskSummary, Trial } from '@warrant/protocol';
 import type { Caller } from '../platform.ts';
 import { Problem } from '../problem.ts';
 
@@ -53,7 +53,7 @@ export async function readAblation({ team: { evals } }: Caller, id: string, marg
 }
 
 export interface Traces {
-  sides: Record<'a' | 'b', { task: TaskSummary; trial: Trial | null }>;
+  sides: Record<'a' | 'b', { task: TaskSummary; trial: Trial | null; run: EvalRun | null }>;
   rows: TraceRow[];
 }
 
@@ -62,7 +62,10 @@ export async function readTraces({ team }: Caller, ids: { a: string; b: string }
   const read = async (id: string): Promise<[Traces['sides']['a'], ReturnType<typeof stepsIn>]> => {
     const task = await team.tasks.get(id);
     const [trial, events] = await Promise.all([team.evals.trials.find(task.id), team.tasks.events(task.id)]);
-    return [{ task, trial }, stepsIn(events).slice(0, MOST_STEPS)];
+    return [
+      { task, trial, run: trial && (await team.evals.runs.get(trial.run)) },
+      stepsIn(events).slice(0, MOST_STEPS),
+    ];
   };
   const [[a, left], [b, right]] = await Promise.all([read(ids.a), read(ids.b)]);
   return { sides: { a, b }, rows: alignSteps(left, right) };

@@ -98,7 +98,7 @@ export function CheckForm({
         <TextField
           label="Base"
           placeholder={head}
-          hint={`What it is meant for, such as main. Empty is ${head.toLowerCase()}.`}
+          hint={`What it is meant for, such as main. Left empty, it is ${head.toLowerCase()}.`}
           code
           {...bind('base')}
         />

@@ -41,7 +41,7 @@ function MonthlyFields({ whose, used, value, onChange, error }: MonthlyProps): R
             label={label}
             inputMode="decimal"
             placeholder="No limit"
-            hint={soFar === null ? 'No call had a price' : `${whose === 'team' ? 'Used' : 'You used'}: ${soFar}`}
+            hint={soFar === null ? 'No priced call yet' : `${whose === 'team' ? 'Used' : 'You used'}: ${soFar}`}
             value={value[key]}
             onChange={(typed) => onChange({ ...value, [key]: typed })}
             error={
@@ -124,7 +124,10 @@ export function LimitsForm({ settings, used }: Props): ReactNode {
             />
           ))}
         </Section>
-        <Section title="Prices" text="The cost of a model with no price here is unknown, and counts against no limit.">
+        <Section
+          title="Prices"
+          text="A price here wins over the catalogue's. A model with no price at all counts against no limit in dollars."
+        >
           <Rows
             label="Dollars for a million tokens"
             noun="price"

@@ -58,9 +58,14 @@ export function TriggerRow({ trigger, secret, onSecret, onChanged, onEdit, onRem
   return (
     <li aria-label={name} className="space-y-2.5 p-4">
       <div>
-        <h2 className="flex flex-wrap items-center gap-2 font-medium">
-          {name} {!enabled && <Badge>Paused</Badge>}
-        </h2>
+        <div className="flex items-center justify-between gap-2">
+          <h2 className="flex min-w-0 flex-wrap items-center gap-2 font-medium">
+            {name} {!enabled && <Badge>Paused</Badge>}
+          </h2>
+          <Button needs="configure" size="small" variant="quiet" onClick={onRemove}>
+            Remove
+          </Button>
+        </div>
         <p className="mt-0.5 text-sm text-muted">
           <When trigger={trigger} />
         </p>
@@ -89,9 +94,6 @@ export function TriggerRow({ trigger, secret, onSecret, onChanged, onEdit, onRem
         {webhookUrl && (
           <RenewSecret request={renew} renew={async () => onSecret((await renew.mutateAsync({ name })).secret)} />
         )}
-        <Button needs="configure" size="small" variant="quiet" onClick={onRemove}>
-          Remove
-        </Button>
       </div>
     </li>
   );

@@ -51,10 +51,14 @@ export function Commits({ commits }: CheckedChange): ReactNode {
   );
 }
 
-const Commit = ({ id }: { id: string }): ReactNode => (
-  <code title={id} className="text-xs">
-    {shortRef(id)}
-  </code>
+/** `name` is what it was asked for by, which may be only its id. */
+const Commit = ({ id, name }: { id: string; name?: string }): ReactNode => (
+  <>
+    {name && !id.startsWith(name) && <span className="wrap-anywhere">{name} · </span>}
+    <code title={id} className="text-xs">
+      {shortRef(id)}
+    </code>
+  </>
 );
 
 export function CheckFacts(): ReactNode {
@@ -71,8 +75,14 @@ export function CheckFacts(): ReactNode {
             </a>
           )}
         </Fact>
-        <Fact name="Head">{change ? <Commit id={change.head} /> : shortRef(submission.change?.head ?? '')}</Fact>
-        <Fact name="Base">{change && <Commit id={change.base} />}</Fact>
+        <Fact name="Head">
+          {change ? (
+            <Commit id={change.head} name={submission.change?.head} />
+          ) : (
+            shortRef(submission.change?.head ?? '')
+          )}
+        </Fact>
+        <Fact name="Base">{change && <Commit id={change.base} name={submission.ref} />}</Fact>
         <Fact name="Merge base">
           {change && change.base !== originOf(project) && <Commit id={originOf(project)} />}
         </Fact>

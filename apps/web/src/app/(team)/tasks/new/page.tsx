@@ -1,13 +1,16 @@
-import { can } from '@warrant/protocol';
+import { can, isCheck } from '@warrant/protocol';
 import type { Metadata } from 'next';
 import Link from 'next/link';
+import { redirect } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { knownRepositories } from '#server/known-repositories.ts';
 import { viewProvider } from '#server/provider.ts';
 import { requireCaller } from '#server/session.ts';
+import { addressOf } from '#ui/address.ts';
 import { Lacking } from '#ui/roles.tsx';
 import { Notice } from '#ui/tone.tsx';
 import { RemoveTemplate, TemplateLinks } from '../../dashboard/templates.tsx';
+import { miningPage } from '../../evals/links.ts';
 import { orNotFound } from '../or-not-found.ts';
 import { Draft, draftFrom } from './draft.ts';
 import { TaskForm } from './task-form.tsx';
@@ -29,6 +32,9 @@ export default async function NewTaskPage({
     from ? orNotFound(caller.team.tasks.state(from)) : null,
     template ? orNotFound(caller.team.templates.get(template)) : null,
   ]);
+  // A row of a list, and the shortcut, do not know what kind of task they run again.
+  if (earlier && isCheck(earlier.submission)) redirect(addressOf('/checks/new', { from }));
+  if (earlier?.submission.mining) redirect(miningPage(from));
   return (
     <div className="mx-auto max-w-2xl space-y-6">
       <div className="flex items-center justify-between">

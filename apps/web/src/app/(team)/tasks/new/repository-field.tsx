@@ -5,7 +5,7 @@ import { TextField } from '#ui/field.tsx';
 /** What a repository's `HEAD` is: in a checkout on the server, not the branch that people would call the default. */
 export function describeHead(repo: string, { registered }: KnownRepositories): string {
   const address = registered.find(({ name }) => name === repo.trim())?.address ?? repo;
-  return /^[\s"'`<]*(\/|file:)/i.test(address) ? 'The branch that is checked out there' : 'The default branch';
+  return /^[\s"'`<]*(\/|file:)/i.test(address) ? 'The checked-out branch' : 'The default branch';
 }
 
 interface Props {

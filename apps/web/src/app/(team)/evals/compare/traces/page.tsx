@@ -1,5 +1,5 @@
 import type { TraceStep } from '@warrant/evals/analysis';
-import { layerName } from '@warrant/protocol';
+import { labelOfRun, layerName } from '@warrant/protocol';
 import clsx from 'clsx';
 import { GitCompareArrows } from 'lucide-react';
 import type { Metadata } from 'next';
@@ -23,13 +23,14 @@ type Side = Traces['sides']['a'];
 
 const COLUMNS = 'grid grid-cols-2 divide-x *:min-w-0 *:px-3 *:py-2';
 
-function Heading({ side: { task, trial } }: { side: Side }): ReactNode {
+function Heading({ side: { task, trial, run } }: { side: Side }): ReactNode {
   return (
     <div className="flex flex-wrap items-center gap-x-2">
       <Link href={trial ? trialPage(task.id) : `/tasks/${task.id}`} prefetch={false} className="link font-medium">
         {trial ? `${trial.caseName}, trial ${trial.repeat}` : task.title}
       </Link>
       {trial ? <TrialBadge trial={trial} /> : <Badge>{(task.outcome ?? task.status).replace('_', ' ')}</Badge>}
+      {run && <p className="w-full text-muted">{labelOfRun(run.settings)}</p>}
     </div>
   );
 }

@@ -25,9 +25,9 @@ const STAGES: Record<MinedCommit['stage'], { tone: Tone; label: string }> = {
 };
 
 const COUNTS = [
-  ['found', 'Found', 'change source and tests'],
-  ['built', 'Built', 'have a working environment'],
-  ['kept', 'Kept', 'fail before and pass after'],
+  ['found', 'Found', 'Commits that change source and tests'],
+  ['built', 'Built', 'Their environment works'],
+  ['kept', 'Kept', 'Their tests fail before and pass after'],
 ] as const;
 
 function standing({ status, reason, left, limit }: MiningView): string {

@@ -16,16 +16,16 @@ export function Denominators({ report: { denominators, pass } }: Pick<RunReport,
     [
       'Resolved',
       rate ? words.percent(rate.value) : '–',
-      rate && `${words.percent(rate.low)} to ${words.percent(rate.high)}`,
+      rate && `likely ${words.percent(rate.low)} to ${words.percent(rate.high)}`,
     ],
     ['Cases', cases],
-    ['Environments that built', built, `of ${cases}`],
-    ['Trials with a valid verdict', valid, `of ${trials}`],
+    ['Environments built', built, `of ${cases}`],
+    ['Valid verdicts', valid, `of ${trials}`],
   ];
   return (
     <dl className="grid grid-cols-2 gap-4 md:grid-cols-4">
       {tiles.map(([name, value, aside]) => (
-        <div key={name} className="card flex flex-col justify-between p-4">
+        <div key={name} className="card p-4">
           <dt className="text-sm text-muted">{name}</dt>
           <dd className="tabular-nums">
             <span className="text-2xl font-semibold">{value}</span>{' '}
@@ -62,7 +62,10 @@ export function Figures({ run, report }: RunReport): ReactNode {
   if (run.settings.solver !== 'model') return null;
   return (
     <div className="grid gap-4 md:grid-cols-2">
-      <ChartCard title="Six dimensions" text="Of the valid trials that say anything about each, those that were sound.">
+      <ChartCard
+        title="Six dimensions"
+        text="The share of trials that did well on each, among those that put it to the test."
+      >
         <Intervals
           rows={Object.entries(report.dimensions).map(([name, share]) => ({
             name,
@@ -107,9 +110,11 @@ export function Figures({ run, report }: RunReport): ReactNode {
           title="Time horizon"
           text="How long a task may take a person, for the agent to resolve it this often."
         >
-          <HorizonChart horizon={horizon} />
           {horizon.curve ? (
-            <Facts facts={horizon.horizons.map((each) => [words.percent(each.share), words.describeHorizon(each)])} />
+            <>
+              <HorizonChart horizon={horizon} />
+              <Facts facts={horizon.horizons.map((each) => [words.percent(each.share), words.describeHorizon(each)])} />
+            </>
           ) : (
             <p className="text-sm text-muted">{horizon.reason}</p>
           )}

@@ -115,7 +115,7 @@ export function RunForm({ suites, profiles, first }: Props): ReactNode {
           <>
             <Select
               label="Profile"
-              hint={describeSetup(profile)}
+              hint={`Uses ${describeSetup(profile)}.`}
               options={profiles.map(({ name }) => ({ value: name, label: name }))}
               value={profile.name}
               onChange={setProfileName}

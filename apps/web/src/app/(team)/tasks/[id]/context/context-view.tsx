@@ -18,7 +18,7 @@ const total = (parts: ContextPart[], of: 'tokens' | 'cached'): number =>
   parts.reduce((sum, part) => sum + (part[of] ?? 0), 0);
 
 function describeSize({ tokens, counted, cached, window, model }: Inspection): string {
-  const share = window ? `, ${Math.round((tokens / window) * 100)}% of its window of ${tokenCount(window)}` : '';
+  const share = window ? `, ${Math.round((tokens / window) * 100)}% of a window of ${tokenCount(window)}` : '';
   const cache = cached === null ? 'It did not say what its cache served.' : `Its cache served ${tokenCount(cached)}.`;
   const why = model.replay
     ? 'This step is a replay, so no model counted it'

@@ -76,6 +76,7 @@ function AcceptCriteria({ criteria }: { criteria: Criterion[] }): ReactNode {
 
 function Terms({ contract, current }: { contract: Contract; current: boolean }): ReactNode {
   const { goal, kind, criteria, nonGoals, hiddenChecks, benchmark, level } = contract;
+  const editable = useTakes({ type: 'edit_contract', edit: {} });
   const hidden = hiddenChecks.map(({ command, files }) =>
     files.length > 0 ? `${command}  (with ${plural(files.length, 'file')})` : command,
   );
@@ -90,7 +91,9 @@ function Terms({ contract, current }: { contract: Contract; current: boolean }):
         </p>
       </Term>
       <Term name="Criteria">
-        {criteria.length === 0 && <p className="text-muted">None. Edit the contract to add your own.</p>}
+        {criteria.length === 0 && (
+          <p className="text-muted">None.{editable && ' Edit the contract to add your own.'}</p>
+        )}
         {criteria.map((criterion) => (
           <CriterionCard key={criterion.id} criterion={criterion} />
         ))}

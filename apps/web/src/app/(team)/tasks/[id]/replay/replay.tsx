@@ -21,7 +21,7 @@ import { Files } from './files.tsx';
 import { type Frame, frameOf } from './frames.ts';
 import { Stepper } from './stepper.tsx';
 
-const VIEWS = { diff: 'Changes so far', step: "This step's changes", context: 'What the model saw' };
+const VIEWS = { diff: 'Changes so far', step: 'This step', context: 'What the model saw' };
 const NOTHING_TO_REFRESH = (): Promise<void> => Promise.resolve();
 
 function Context({ events, step }: { events: TaskEvent[]; step: number }): ReactNode {

@@ -4,7 +4,7 @@ import { describeCost } from '#ui/cost.ts';
 import { useCan } from '#ui/roles.tsx';
 import { duration } from '#ui/time.tsx';
 import { ExtendDialog } from '../steering/extend-dialog.tsx';
-import { useTakes, useTask } from '../task-context.ts';
+import { isReplay, useTakes, useTask } from '../task-context.ts';
 import { Fact, Part } from './part.tsx';
 
 export function BudgetUse(): ReactNode {
@@ -35,7 +35,7 @@ export function BudgetUse(): ReactNode {
           {duration(spent.ms)} of {Number(budget.minutes.toFixed(2))} min
         </Fact>
         <Fact name="Cost" share={measured && budget.usd ? spent.usd / budget.usd : undefined}>
-          {cost}
+          {isReplay(expected) ? 'none (a replay)' : cost}
           {budget.usd !== undefined && `${measured && used.steps > 0 ? '' : ','} of ${dollars(budget.usd)}`}
         </Fact>
         <Fact name="Attempts">

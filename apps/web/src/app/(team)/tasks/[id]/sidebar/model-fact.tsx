@@ -11,10 +11,11 @@ export function ModelFact(): ReactNode {
   const mayChange = useTakes({ type: 'set_model', model: name ?? '' }) && steers;
   return (
     <>
-      <span className="wrap-anywhere">{name}</span>{' '}
+      <span className="wrap-anywhere">{name}</span>
+      {mayChange && ' · '}
       {mayChange && (
         <button type="button" aria-label="Change the model" className="link" onClick={() => setChanging(true)}>
-          Change…
+          Change
         </button>
       )}
       <div className="text-left">{changing && <ModelDialog current={name} onClose={() => setChanging(false)} />}</div>

@@ -9,7 +9,7 @@ import { usePhase } from '../lead/phase-badge.tsx';
 import { Notes } from '../notes.tsx';
 import { Plan } from '../plan.tsx';
 import { GoalDialog } from '../steering/goal-dialog.tsx';
-import { isReplay, useTask } from '../task-context.ts';
+import { isReplay, useTakes, useTask } from '../task-context.ts';
 import { describeTool } from '../trace/call-sentence.ts';
 import { Fact, Part } from './part.tsx';
 
@@ -33,6 +33,7 @@ function Actions({ actions }: { actions: Checkpoint['finishedActions'] }): React
 export function WhereThisStands(): ReactNode {
   const { state, expected } = useTask();
   const phase = usePhase();
+  const changeable = useTakes({ type: 'set_goal', goal: state.contract.goal }) && !isReplay(state);
   const [changing, setChanging] = useState(false);
   const checkpoint = useMemo(() => checkpointOf(state), [state]);
   const { evidence, tree, hypothesis, nextAction, pendingApprovals } = checkpoint;
@@ -47,7 +48,7 @@ export function WhereThisStands(): ReactNode {
         <Fact name="Phase">{phase}</Fact>
         <Fact name="Goal">
           Version {expected.goalVersion}
-          {!isReplay(state) && (
+          {changeable && (
             <Only right="work">
               {' · '}
               <button type="button" aria-label="Change the goal" className="link" onClick={() => setChanging(true)}>

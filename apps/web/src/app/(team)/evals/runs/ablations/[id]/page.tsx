@@ -76,7 +76,7 @@ export default async function AblationPage({ params }: { params: Promise<{ id: s
       ))}
       <ChartCard
         title="Without each mechanism"
-        text={`The change in the share resolved, with its 95% interval, and in what a trial takes. With every mechanism on, ${baseline.progress.resolved} of ${plural(baseline.progress.valid, 'valid trial')} are resolved.`}
+        text={`With every mechanism on, the agent resolved ${baseline.progress.resolved} of ${plural(baseline.progress.valid, 'valid trial')}. Each bar is how that share moves without one, with its 95% interval: left of zero, the mechanism helps.`}
       >
         <Intervals signed rows={rows} />
       </ChartCard>

@@ -8,6 +8,7 @@ import { buttonStyle } from '#ui/button.tsx';
 import { KeepFresh } from '#ui/keep-fresh.tsx';
 import { Sentence } from '#ui/markdown.tsx';
 import { PageTitle, Section } from '#ui/section.tsx';
+import { STANDINGS } from '#ui/standing.tsx';
 import { Badge, Mark } from '#ui/tone.tsx';
 import { orNotFound } from '../../../../tasks/or-not-found.ts';
 import { runPage, tracesPage } from '../../links.ts';
@@ -56,7 +57,7 @@ function Grades({ task, result }: { task: string; result: TrialResult }): ReactN
         </Section>
       )}
       {marks.length > 0 && (
-        <Section title="Dimensions" text="Those that this trial says anything about.">
+        <Section title="Dimensions" text="How it did, on each that this trial put to the test.">
           <Marks marks={marks} />
         </Section>
       )}
@@ -81,7 +82,7 @@ function Grades({ task, result }: { task: string; result: TrialResult }): ReactN
 
 function factsOf({ ending, models, versions, tools, faults, used }: TrialResult): [string, string][] {
   const facts: [string, string | null][] = [
-    ['How it ended', ending && `${ending.outcome.replace('_', ' ')}: ${ending.reason}`],
+    ['How it ended', ending && `${STANDINGS[ending.outcome].label}: ${ending.reason}`],
     ['Models', models.join(', ')],
     ['Prompt', versions.prompt],
     ['Policy', versions.policy],
@@ -117,7 +118,7 @@ export default async function TrialPage({ params }: { params: Promise<{ id: stri
         <div className="flex flex-wrap gap-2">
           {counterpart && (
             <Link href={tracesPage(task, counterpart)} className={buttonStyle()}>
-              Beside one that {result?.verdict === 'resolved' ? 'failed' : 'passed'}
+              Compare with one that {result?.verdict === 'resolved' ? 'failed' : 'passed'}
             </Link>
           )}
           {result?.log && (

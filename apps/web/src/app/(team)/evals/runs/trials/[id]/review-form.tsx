@@ -24,9 +24,9 @@ export function ReviewForm({ trial: { task, review } }: { trial: Trial }): React
           : 'Nobody has reviewed it.'}
       </p>
       <Only right="approve">
-        <TextField label="Note" rows={1} value={note} onChange={setNote} />
+        <TextField label="Note (optional)" rows={1} value={note} onChange={setNote} />
         <Failure error={save.error} />
-        <div className="flex flex-wrap gap-2">
+        <div className="grid gap-2 sm:flex">
           <Button icon={Check} disabled={save.isPending} onClick={() => judge('right')}>
             The work is right
           </Button>
