@@ -1,6 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters, styleText } from 'node:util';
 
+export { messageOf } from '@warrant/protocol';
+
 /** Control characters other than tab and newline, and the marks that reorder text on screen. */
 const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -47,9 +49,3 @@ export async function readStandardInput(): Promise<string> {
 /** The system's code for an error, such as ENOENT. */
 export const codeOf = (error: unknown): string | undefined =>
   error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
-
-/** A connection that was tried at several addresses fails with no message of its own. */
-export function messageOf(error: unknown): string {
-  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
-  return error instanceof Error ? error.message : String(error);
-}

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage, type Lease, LeaseLost, type Obstacle } from '@warrant/db';
 import { InjectedCrash, type Ports } from '@warrant/harness';
+import { messageOf } from '@warrant/protocol';
 import type { Lane } from '@warrant/queue';
 import { EngineAway, Fenced } from '@warrant/sandbox';
 import { obstacleTo } from './capacity.ts';
@@ -154,9 +155,8 @@ export class Tenures {
     const faults = (this.#faults.get(task) ?? 0) + 1;
     this.#faults.set(task, faults);
     if (faults < MOST_FAULTS) return false;
-    const what = error instanceof Error ? error.message : String(error);
     await tenure.fail(
-      `Warrant itself failed ${faults} times on this task: ${what} The worker's log has details. The work is kept: send a message to try again.`,
+      `Warrant itself failed ${faults} times on this task: ${messageOf(error)} The worker's log has details. The work is kept: send a message to try again.`,
     );
     this.#faults.delete(task);
     return true;

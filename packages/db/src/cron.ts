@@ -1,3 +1,4 @@
+import { messageOf } from '@warrant/protocol';
 import { CronExpressionParser } from 'cron-parser';
 import { Refusal } from './refusal.ts';
 
@@ -11,6 +12,6 @@ export function nextTime({ cron, timeZone }: { cron: string; timeZone: string },
   try {
     return CronExpressionParser.parse(cron, { tz: timeZone, currentDate: after, hashSeed: cron }).next().toDate();
   } catch (error) {
-    throw refusal(`names no time (${error instanceof Error ? error.message : String(error)})`);
+    throw refusal(`names no time (${messageOf(error)})`);
   }
 }

@@ -23,8 +23,3 @@ export function plainLog(log: string): string {
   const end = text.slice(-MOST_LOG_CHARACTERS);
   return end.slice(end.indexOf('\n') + 1);
 }
-
-export function cut(text: string, most: number): string {
-  const characters = Array.from(text);
-  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
-}

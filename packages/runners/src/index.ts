@@ -5,7 +5,7 @@ export { quoted } from './commands/words.ts';
 export { dependencyPart, isDependencyFile } from './dependencies.ts';
 export { withFallbacks } from './discovery/direct.ts';
 export { discover } from './discovery/discover.ts';
-export { isInside, membersOf, within } from './files.ts';
+export { folderOf, isInside, membersOf, within } from './files.ts';
 export type * from './interface.ts';
 export { testLayout } from './layout/layout.ts';
 export { mutantsFor } from './mutants/mutants.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Files } from '@warrant/runners';
+import { type Files, quoted } from '@warrant/runners';
 import { WORKSPACE } from '@warrant/sandbox/interface';
 import { cargoInstalls } from './ecosystems/cargo.ts';
 import { goInstalls } from './ecosystems/go.ts';
@@ -8,7 +8,7 @@ import { mavenInstalls } from './ecosystems/maven.ts';
 import { pythonInstalls } from './ecosystems/python.ts';
 import type { Install } from './install.ts';
 import { exposePrograms } from './programs.ts';
-import { exported, quoted } from './shell.ts';
+import { exported } from './shell.ts';
 import { Tree } from './tree.ts';
 
 export interface DetectedSetup {

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
+import { quoted } from '@warrant/runners';
 import { WORKSPACE } from '@warrant/sandbox/interface';
 import { type Install, type Programs, TOOLS } from './install.ts';
-import { exported, quoted } from './shell.ts';
+import { exported } from './shell.ts';
 
 interface Exposure {
   script: string[];

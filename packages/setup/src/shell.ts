@@ -1,6 +1,4 @@
-export function quoted(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
+import { quoted } from '@warrant/runners';
 
 export function words(...texts: string[]): string {
   return texts.map(quoted).join(' ');

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Files, isInside, within } from '@warrant/runners';
+import { type Files, folderOf, isInside, within } from '@warrant/runners';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
@@ -59,10 +59,6 @@ export class Tree {
 
 export function isOwn(folder: string): boolean {
   return !MATERIAL.test(`${folder}/`);
-}
-
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
 export function relative(folder: string, path: string): string {

@@ -5,6 +5,7 @@ import { masked, type Ports } from '@warrant/harness';
 import {
   awaitsNews,
   currentPush,
+  messageOf,
   NO_DELIVERY,
   objectionToPublishing,
   publishingOf,
@@ -56,7 +57,7 @@ async function noteFault({ logger }: Services, { log, site }: Ports, error: unkn
   const isExplained = [Undeliverable, ForgeError, RepositoryError, TreeError].some((kind) => error instanceof kind);
   // A forge that refuses a connection says so in the same words as the database.
   if (!isExplained && (error instanceof LeaseLost || isOutage(error))) throw error;
-  const message = error instanceof Error ? error.message : String(error);
+  const message = messageOf(error);
   const { wish, problem } = log.state.delivery;
   if (!isExplained) logger.error({ task: site.task, err: error }, 'Delivery met a fault');
   if (passing && !wish) return logger.warn({ task: site.task }, `Could not read the pull request: ${message}`);

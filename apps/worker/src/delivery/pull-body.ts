@@ -4,6 +4,7 @@ import {
   backingOf,
   BACKINGS,
   type Claim,
+  cut,
   type Evidence,
   isStale,
   plural,
@@ -21,9 +22,6 @@ const MOST_ITEMS = 10;
 const LONGEST_TEXT = 400;
 const LONGEST_ACCOUNT = 4000;
 const STATUSES = { proven: '✅ Proven', refuted: '❌ Refuted', unproven: '⚠️ Unproven' };
-
-const cut = (words: string, most: number): string =>
-  words.length > most ? `${Array.from(words).slice(0, most).join('')}…` : words;
 
 /** The escapes would show inside a code span, so a mention is broken with a joiner that has no width. */
 const inert = (words: string, most = LONGEST_TEXT): string => defused(cut(words, most).replaceAll('@', '@\u2060'));

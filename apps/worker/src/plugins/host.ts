@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { explainProblems } from '@warrant/protocol';
+import { explainProblems, messageOf } from '@warrant/protocol';
 import { z } from 'zod';
 import type { Plugin, Result } from './api.ts';
 import type { FromHost, Manifest, Request, ToHost } from './messages.ts';
@@ -33,7 +33,7 @@ const Shape = z.strictObject(
 const Args = z.record(z.string(), z.unknown());
 
 const send = (message: FromHost, then?: () => void): void => void process.send?.(message, () => then?.());
-const whyOf = (error: unknown): string => (error instanceof Error ? error.message : String(error)).slice(0, 2000);
+const whyOf = (error: unknown): string => messageOf(error).slice(0, 2000);
 
 function giveUp(error: unknown): void {
   console.error(error);

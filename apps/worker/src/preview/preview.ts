@@ -2,7 +2,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import type { Duplex } from 'node:stream';
 import { type PreviewTicket, Refusal, type Team } from '@warrant/db';
 import { openPreview } from '@warrant/harness';
-import { can } from '@warrant/protocol';
+import { can, messageOf } from '@warrant/protocol';
 import type { Sandbox, SandboxDriver } from '@warrant/sandbox';
 import type { Services } from '../services.ts';
 import { openSite } from '../site.ts';
@@ -38,9 +38,7 @@ export class Preview {
       // An outage says nothing about access, and the next look tries again.
       setInterval(() => void this.#team().catch(() => {}), ACCESS_MS),
     ];
-    this.#started = this.#start().catch((error: unknown) =>
-      this.#stop({ type: 'failed', reason: error instanceof Error ? error.message : String(error) }),
-    );
+    this.#started = this.#start().catch((error: unknown) => this.#stop({ type: 'failed', reason: messageOf(error) }));
   }
 
   get living(): boolean {

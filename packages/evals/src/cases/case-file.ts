@@ -1,7 +1,7 @@
-import type { CaseFile, EvalCase } from '@warrant/protocol';
+import { type CaseFile, type EvalCase, messageOf } from '@warrant/protocol';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
-import { checkedCase, messageOf, Unreadable } from './reading.ts';
+import { checkedCase, Unreadable } from './reading.ts';
 
 const HEADING = /^-- (goal|reference|(?:base|hidden)\/.+?) --[ \t]*\n/m;
 const Header = z.looseObject({ tests: z.looseObject({}).optional() });

@@ -33,5 +33,3 @@ export function textOf(bytes: Buffer): string {
     throw new Unreadable('It is not text in UTF-8. Save it in that encoding.');
   }
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,8 +1,9 @@
 import { gunzipSync } from 'node:zlib';
+import { messageOf } from '@warrant/protocol';
 import { parquetReadObjects } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { z } from 'zod';
-import { messageOf, textOf, Unreadable } from './reading.ts';
+import { textOf, Unreadable } from './reading.ts';
 
 const MOST_UNPACKED_BYTES = 500_000_000;
 

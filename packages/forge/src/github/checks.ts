@@ -1,5 +1,6 @@
+import { cut } from '@warrant/protocol';
 import { PAGE } from '../answers.ts';
-import { ciOf, cut, isOwnStatus, plainLog } from '../ci.ts';
+import { ciOf, isOwnStatus, plainLog } from '../ci.ts';
 import { isForgeError } from '../failure.ts';
 import type { Forge, Job } from '../interface.ts';
 import type { Client, Reach } from './client.ts';

@@ -1,6 +1,6 @@
 import type { RestEndpointMethodTypes } from '@octokit/rest';
+import { cut } from '@warrant/protocol';
 import { PAGE } from '../answers.ts';
-import { cut } from '../ci.ts';
 import { absent, isForgeError } from '../failure.ts';
 import { type Forge, ForgeError, type PullRequest, type PullRequestText } from '../interface.ts';
 import { accountOf, type Client, type Reach } from './client.ts';

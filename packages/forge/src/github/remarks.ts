@@ -1,5 +1,5 @@
+import { cut } from '@warrant/protocol';
 import { PAGE } from '../answers.ts';
-import { cut } from '../ci.ts';
 import type { Forge, Remark } from '../interface.ts';
 import { marked, type Unjudged, unseen } from '../remarks.ts';
 import { accountOf, type Client } from './client.ts';

@@ -1,7 +1,7 @@
 import type { MergeRequestSchema } from '@gitbeaker/core';
+import { cut } from '@warrant/protocol';
 import { z } from 'zod';
 import { PAGE } from '../answers.ts';
-import { cut } from '../ci.ts';
 import { isForgeError } from '../failure.ts';
 import type { Forge, PullRequest } from '../interface.ts';
 import { accountOf, type Client, withoutQuickActions } from './client.ts';

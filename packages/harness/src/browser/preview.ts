@@ -1,6 +1,6 @@
 import type { Trees } from '@warrant/git';
 import { masker } from '@warrant/policy';
-import type { Project, Start } from '@warrant/protocol';
+import { messageOf, type Project, type Start } from '@warrant/protocol';
 import type { Command, Sandbox } from '@warrant/sandbox/interface';
 import type { Site } from '../loop/ports.ts';
 import { prepareApplication, startApplication } from '../workspace/application.ts';
@@ -50,6 +50,6 @@ export async function openPreview({
     return sandbox;
   } catch (cause) {
     await sandbox?.destroy().catch(() => {});
-    throw new Error(masker(site.secrets).text(cause instanceof Error ? cause.message : String(cause)), { cause });
+    throw new Error(masker(site.secrets).text(messageOf(cause)), { cause });
   }
 }

@@ -1,4 +1,4 @@
-import type { Picture, Reply, Rung, Turn } from '@warrant/protocol';
+import { cut, type Picture, type Reply, type Rung, type Turn } from '@warrant/protocol';
 import type { ModelLimits, ToolSpec } from '../models/model.ts';
 
 /** What a rung may do to the model under test. */
@@ -19,6 +19,6 @@ export const skipped = (text: string): Finding => ({ status: 'skipped', text });
 export const user = (text: string): Turn => ({ role: 'user', text });
 
 export function quoted({ text }: Reply): string {
-  const line = Array.from(text.replace(/\s+/g, ' ').trim());
-  return line.length === 0 ? 'nothing' : `"${line.slice(0, 80).join('')}${line.length > 80 ? '…' : ''}"`;
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line ? `"${cut(line, 80)}"` : 'nothing';
 }

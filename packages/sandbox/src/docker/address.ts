@@ -2,13 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
+import { messageOf } from '@warrant/protocol';
 import type Docker from 'dockerode';
 import { SandboxUnavailable } from '../interface.ts';
 
 const USUAL_PORTS: Record<string, string> = { 'http:': '80', 'https:': '443' };
 const FILES = { ca: 'ca.pem', cert: 'cert.pem', key: 'key.pem' };
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error)).trim();
 
 const certificateFolder = (env: NodeJS.ProcessEnv): string => env.DOCKER_CERT_PATH || join(homedir(), '.docker');
 
@@ -62,7 +61,7 @@ export function addressOf(host: string | undefined, env: NodeJS.ProcessEnv): Doc
 
 /** Says why a ping failed, and what to do about it. */
 export function explainSilence(host: string | undefined, error: unknown, env: NodeJS.ProcessEnv): string {
-  const raw = messageOf(error);
+  const raw = messageOf(error).trim();
   const cause = /SSL routines:\w*:([^:]+)/.exec(raw)?.[1] ?? raw;
   const [folder, engine] = [certificateFolder(env), `The Docker engine at ${host}`];
   if (/altnames|does not match certificate/.test(cause))

@@ -1,8 +1,10 @@
 import { Duplex, PassThrough } from 'node:stream';
+import { messageOf as wordsOf } from '@warrant/protocol';
 import type Docker from 'dockerode';
 import { EngineLink } from './link.ts';
 
-export { messageOf } from './address.ts';
+/** dockerode ends an engine's refusal with a space. */
+export const messageOf = (error: unknown): string => wordsOf(error).trim();
 
 /** The HTTP status of an engine's refusal. */
 export function statusOf(error: unknown): unknown {

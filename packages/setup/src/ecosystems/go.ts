@@ -1,6 +1,6 @@
 import type { Install } from '../install.ts';
-import { quoted, reportOutOfDate, warming } from '../shell.ts';
-import { within } from '@warrant/runners';
+import { reportOutOfDate, warming } from '../shell.ts';
+import { quoted, within } from '@warrant/runners';
 import { isOwn, type Tree } from '../tree.ts';
 
 export async function goInstalls(tree: Tree): Promise<Install[]> {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Install, TOOLS } from '../install.ts';
-import { frozen, quoted } from '../shell.ts';
-import { membersOf, within } from '@warrant/runners';
+import { frozen } from '../shell.ts';
+import { membersOf, quoted, within } from '@warrant/runners';
 import { isOwn, Strings, Table, type Tree } from '../tree.ts';
 import { type Manager, managerOf } from './javascript-managers.ts';
 

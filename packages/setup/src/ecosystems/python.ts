@@ -1,8 +1,8 @@
 import { WORKSPACE } from '@warrant/sandbox/interface';
 import { HOME, type Install, TOOLS } from '../install.ts';
-import { frozen, quoted, words } from '../shell.ts';
-import { isInside, membersOf, within } from '@warrant/runners';
-import { folderOf, isOwn, relative, type Tree } from '../tree.ts';
+import { frozen, words } from '../shell.ts';
+import { folderOf, isInside, membersOf, quoted, within } from '@warrant/runners';
+import { isOwn, relative, type Tree } from '../tree.ts';
 import { type PythonProject, readPythonProject } from './python-project.ts';
 
 const MARKER = /(^|\/)(pyproject\.toml|setup\.(py|cfg)|pytest\.ini|tox\.ini|manage\.py)$/;

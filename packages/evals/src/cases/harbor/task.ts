@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
-import { type CaseFile, type EvalCase, explainProblems, languageOf, listed } from '@warrant/protocol';
+import { type CaseFile, type EvalCase, explainProblems, languageOf, listed, messageOf } from '@warrant/protocol';
 import { quoted } from '@warrant/runners/words';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { nameFrom } from '../names.ts';
-import { checkedCase, type GivenFile, messageOf, textOf, Unreadable } from '../reading.ts';
+import { checkedCase, type GivenFile, textOf, Unreadable } from '../reading.ts';
 import { buildOf, parseDockerfile, pathsMadeBy } from './dockerfile.ts';
 import { hoistInstalls, joinLines, withoutRoot } from './installs.ts';
 import { Places } from './places.ts';
