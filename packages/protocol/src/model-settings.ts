@@ -15,8 +15,9 @@ export const ModelChoice = z.strictObject({
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
 function tokens(least: number, most: number): z.ZodInt {
-  const error = `must be a whole number of tokens, from ${least.toLocaleString('en')} to ${most.toLocaleString('en')}`;
-  return z.int(error).min(least, error).max(most, error);
+  const error = (): string =>
+    `must be a whole number of tokens, from ${least.toLocaleString('en')} to ${most.toLocaleString('en')}`;
+  return z.int({ error }).min(least, { error }).max(most, { error });
 }
 
 /** A team's correction to the catalogue. */

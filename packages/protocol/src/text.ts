@@ -6,7 +6,8 @@ export const typed = (max: number): z.ZodType<string, string> =>
     .string({ error: (issue) => (issue.input === undefined ? 'is required' : 'must be text') })
     .overwrite((text) => text.replaceAll('\r\n', '\n').replaceAll('\0', '').trim())
     .min(1, 'must not be empty')
-    .max(max, `must be at most ${max.toLocaleString('en')} characters`);
+    // Worded only when needed: loading the locale would take 30 ms of every command's start.
+    .max(max, { error: () => `must be at most ${max.toLocaleString('en')} characters` });
 
 /** A list of texts, which may also be given as one text. Blank entries are dropped. */
 export const typedList = (maxLength: number, maxCount: number): z.ZodType<string[], string | string[]> =>
