@@ -1,7 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { TreeError } from './interface.ts';
 import { isOid } from './objects.ts';
-import { startGit, stopGit } from './process.ts';
 
 export interface GitObject {
   type: string;
@@ -18,7 +17,7 @@ const MAX_OBJECT_BYTES = 2 ** 30;
 
 /** Reads objects through one `git cat-file`, which starts on demand and ends when idle. */
 export class ObjectReader {
-  readonly #directory: string;
+  readonly #catFile: () => ChildProcessWithoutNullStreams;
   #child: ChildProcessWithoutNullStreams | null = null;
   #requests: Request[] = [];
   #chunks: Buffer[] = [];
@@ -26,8 +25,9 @@ export class ObjectReader {
   #needed = 0;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(directory: string) {
-    this.#directory = directory;
+  /** `catFile` starts `git cat-file --batch`. */
+  constructor(catFile: () => ChildProcessWithoutNullStreams) {
+    this.#catFile = catFile;
   }
 
   read(oid: string): Promise<GitObject | null> {
@@ -45,12 +45,14 @@ export class ObjectReader {
     if (child === null) return;
     await new Promise((resolve) => {
       child.once('close', resolve);
-      stopGit(child);
+      child.kill();
     });
   }
 
   #start(): ChildProcessWithoutNullStreams {
-    const child = startGit(this.#directory, ['cat-file', '--batch']);
+    const child = this.#catFile();
+    // A git that stops reading has ended, and says why.
+    child.stdin.on('error', () => {});
     let said = '';
     child.stderr.on('data', (chunk: Buffer) => (said = chunk.toString().trim()));
     child.on('error', (error) => (said = error.message));

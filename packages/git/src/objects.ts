@@ -11,15 +11,19 @@ export function isOid(text: string): boolean {
   return /^[\da-f]{40}$/.test(text);
 }
 
+const headOf = (type: ObjectType, content: Uint8Array): Buffer => Buffer.from(`${type} ${content.length}\0`);
+
+export const idOf = (type: ObjectType, content: Uint8Array): string =>
+  createHash('sha1').update(headOf(type, content)).update(content).digest('hex');
+
 /** Writes a loose object, which spares a process for each file and folder of a derived tree. */
 export async function writeObject(directory: string, type: ObjectType, content: Uint8Array): Promise<string> {
-  const object = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
-  const oid = createHash('sha1').update(object).digest('hex');
+  const oid = idOf(type, content);
   const path = join(directory, 'objects', oid.slice(0, 2), oid.slice(2));
   if (existsSync(path)) return oid;
   const draft = join(dirname(path), `tmp_obj_${randomUUID()}`);
   await mkdir(dirname(path), { recursive: true });
-  await writeFile(draft, await promisify(deflate)(object, { level: 1 }));
+  await writeFile(draft, await promisify(deflate)(Buffer.concat([headOf(type, content), content]), { level: 1 }));
   await rename(draft, path);
   return oid;
 }

@@ -5,9 +5,8 @@ import { join } from 'node:path';
 import { parseAddress } from './address.ts';
 import { removeFolder } from './folders.ts';
 import { type Base, type Mirror, type Overlay, RepositoryError, type SubmoduleFate, TreeError } from './interface.ts';
-import { ObjectReader } from './object-reader.ts';
 import { writeCommit } from './objects.ts';
-import { createGitDirectory, runGit } from './process.ts';
+import { createGitDirectory, readerOf, runGit } from './process.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { type Submodule, submodulesOf } from './submodules.ts';
 import { TreeObjects } from './tree-objects.ts';
@@ -29,7 +28,7 @@ export async function openOverlay(
   await createGitDirectory(directory);
   await writeFile(join(directory, 'objects/info/alternates'), `${join(mirror, 'objects')}\n`);
   if (existsSync(join(mirror, 'shallow'))) await copyFile(join(mirror, 'shallow'), join(directory, 'shallow'));
-  const reader = new ObjectReader(directory);
+  const reader = readerOf(directory);
   const objects = new TreeObjects(directory, reader);
 
   const committed = async (base: Base, tree: string, message: string): Promise<Base> =>

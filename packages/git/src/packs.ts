@@ -1,20 +1,13 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { removeFolder } from './folders.ts';
 import { isOid } from './objects.ts';
+import { isIntact, joinPacks } from './pack-format.ts';
 import { GitFailure, runGit } from './process.ts';
-
-const SIGNATURE = Buffer.from('PACK\0\0\0\x02', 'latin1');
-const HEADER_BYTES = 12;
-const CHECKSUM_BYTES = 20;
 
 /** Odd but harmless, and inherited from real repositories whenever a folder that holds them is saved again. */
 const TOLERATED = ['zeroPaddedFilemode', 'badFilemode', 'gitmodulesParse'].map((id) => `${id}=ignore`).join(',');
-
-export function countObjects(pack: Buffer): number {
-  return pack.readUInt32BE(SIGNATURE.length);
-}
 
 /**
  * Imports untrusted packs, in order, and gives the reasons for those that it refused.
@@ -63,25 +56,4 @@ async function withoutRepeats(directory: string, pack: Buffer): Promise<Buffer> 
   } finally {
     await removeFolder(quarantine);
   }
-}
-
-function isIntact(pack: Buffer): boolean {
-  return (
-    pack.length >= HEADER_BYTES + CHECKSUM_BYTES &&
-    pack.subarray(0, SIGNATURE.length).equals(SIGNATURE) &&
-    countObjects(pack) < pack.length &&
-    checksum(pack.subarray(0, -CHECKSUM_BYTES)).equals(pack.subarray(-CHECKSUM_BYTES))
-  );
-}
-
-/** A delta names its base by id or by relative offset, so the entries of several packs can simply follow one another. */
-function joinPacks(packs: Buffer[]): Buffer {
-  const count = Buffer.alloc(4);
-  count.writeUInt32BE(packs.reduce((sum, pack) => sum + countObjects(pack), 0));
-  const body = Buffer.concat([SIGNATURE, count, ...packs.map((pack) => pack.subarray(HEADER_BYTES, -CHECKSUM_BYTES))]);
-  return Buffer.concat([body, checksum(body)]);
-}
-
-function checksum(bytes: Buffer): Buffer {
-  return createHash('sha1').update(bytes).digest();
 }

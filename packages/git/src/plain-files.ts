@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { publishFolder } from './folders.ts';
-import { ObjectReader } from './object-reader.ts';
 import { writeObject, writeRootCommit } from './objects.ts';
-import { createGitDirectory } from './process.ts';
+import { createGitDirectory, readerOf } from './process.ts';
 import type { TreeEdit } from './interface.ts';
 import { TreeObjects } from './tree-objects.ts';
 
@@ -16,7 +15,7 @@ export async function commitFiles(files: TreeEdit[], parent: string): Promise<st
   await mkdir(parent, { recursive: true });
   await publishFolder(directory, async (draft) => {
     await createGitDirectory(draft);
-    const reader = new ObjectReader(draft);
+    const reader = readerOf(draft);
     try {
       const empty = await writeObject(draft, 'tree', Buffer.alloc(0));
       const commit = await writeRootCommit(draft, await new TreeObjects(draft, reader).derive(empty, files), 'Start');

@@ -1,7 +1,8 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Program, runProgram } from '@warrant/launcher';
+import { ObjectReader } from './object-reader.ts';
 
 export interface GitOptions {
   input?: Uint8Array | string;
@@ -65,23 +66,12 @@ function invocation(directory: string, args: string[], env?: GitOptions['env']):
   return { program: 'git', args: all, cwd: '/', env: { ...variables, ...ENVIRONMENT, ...env } };
 }
 
-/** For a git to talk with. It gets a session of its own, so that `stopGit` reaches its children. */
-export function startGit(directory: string, args: string[]): ChildProcessWithoutNullStreams {
-  const { program, args: all, ...options } = invocation(directory, args);
-  const child = spawn(program, all, { ...options, detached: true });
-  // A git that stops reading reports why through its exit code.
-  child.stdin.on('error', () => {});
-  return child;
-}
-
-export function stopGit(child: ChildProcessWithoutNullStreams): void {
-  if (child.pid === undefined) return;
-  try {
-    // On SIGTERM git removes its lock files.
-    process.kill(-child.pid, 'SIGTERM');
-  } catch {
-    // It has ended already.
-  }
+/** Its git gets a session of its own, since a worker that got Ctrl-C still has steps to finish. */
+export function readerOf(directory: string): ObjectReader {
+  return new ObjectReader(() => {
+    const { program, args, ...options } = invocation(directory, ['cat-file', '--batch']);
+    return spawn(program, args, { ...options, detached: true });
+  });
 }
 
 /** Git runs in a session of its own, so ssh finds no terminal to prompt on. */

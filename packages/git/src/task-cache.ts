@@ -5,10 +5,10 @@ import { join, resolve } from 'node:path';
 import { markUsed } from './collect.ts';
 import { publishFolder, removeFolder } from './folders.ts';
 import { type Base, type PackSource, TreeError } from './interface.ts';
-import { ObjectReader } from './object-reader.ts';
+import type { ObjectReader } from './object-reader.ts';
 import { isOid } from './objects.ts';
 import { importPacks } from './packs.ts';
-import { createGitDirectory, runGit } from './process.ts';
+import { createGitDirectory, readerOf, runGit } from './process.ts';
 
 function taskFolder(folder: string, task: string): string {
   if (!/^\w[\w.-]*$/.test(task)) throw new TreeError(`"${task}" is not the id of a task.`);
@@ -34,7 +34,7 @@ export class TaskCache {
   constructor(folder: string, task: string, base: Base, source: PackSource) {
     if (!isOid(base.commit)) throw new TreeError(`"${base.commit}" is not the id of a commit.`);
     this.directory = join(taskFolder(folder, task), base.commit);
-    this.reader = new ObjectReader(this.directory);
+    this.reader = readerOf(this.directory);
     this.#baseDirectory = resolve(folder, 'bases', base.commit);
     this.#base = base;
     this.#source = source;

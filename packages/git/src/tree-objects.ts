@@ -1,6 +1,7 @@
 import { type FileMode, type TreeEdit, type TreeEntry, TreeError } from './interface.ts';
 import type { ObjectReader } from './object-reader.ts';
 import { isOid, writeObject } from './objects.ts';
+import type { PackedObject } from './pack-format.ts';
 import { checkPath, decodePath, encodePath } from './paths.ts';
 
 const FOLDER = '40000';
@@ -20,8 +21,11 @@ export class TreeObjects {
   readonly #directory: string;
   readonly #reader: ObjectReader;
   readonly #folders = new Map<string, Folder>();
+  readonly #onWrite: ((oid: string, object: PackedObject) => void) | undefined;
 
-  constructor(directory: string, reader: ObjectReader) {
+  /** `onWrite` hears of each object that a derived tree is given, whether or not the directory had it. */
+  constructor(directory: string, reader: ObjectReader, onWrite?: (oid: string, object: PackedObject) => void) {
+    this.#onWrite = onWrite;
     this.#directory = directory;
     this.#reader = reader;
   }
@@ -33,12 +37,16 @@ export class TreeObjects {
   }
 
   async find(tree: string, path: string): Promise<TreeEntry | null> {
-    let entry: ReturnType<Folder['get']> = { mode: FOLDER, oid: tree };
-    for (const name of path.split('/')) {
-      if (entry?.mode !== FOLDER) return null;
-      entry = (await this.#folder(entry.oid)).get(name);
-    }
+    const entry = await this.#entryAt(tree, path);
     return entry === undefined || entry.mode === FOLDER ? null : { path, mode: entry.mode, oid: entry.oid };
+  }
+
+  /** The file at the path, or every file under it. */
+  async *entriesAt(tree: string, path: string): AsyncGenerator<TreeEntry> {
+    const entry = await this.#entryAt(tree, path);
+    if (entry === undefined) return;
+    if (entry.mode !== FOLDER) return yield { path, mode: entry.mode, oid: entry.oid };
+    for (const name of (await this.#folder(entry.oid)).keys()) yield* this.entriesAt(tree, `${path}/${name}`);
   }
 
   /** Of two edits to one path the later wins. A file takes the place of a folder in its way, and the reverse. */
@@ -61,7 +69,7 @@ export class TreeObjects {
         entries.set(name, { mode: edit.mode, oid: edit.oid });
       } else if (edit.content !== null) {
         const kept = old === undefined || old.mode === FOLDER || old.mode === '160000' ? '100644' : old.mode;
-        entries.set(name, { mode: edit.mode ?? kept, oid: await writeObject(this.#directory, 'blob', edit.content) });
+        entries.set(name, { mode: edit.mode ?? kept, oid: await this.#write('blob', edit.content) });
       } else if (old?.mode !== FOLDER) {
         entries.delete(name);
       }
@@ -72,11 +80,31 @@ export class TreeObjects {
       if (oid !== EMPTY_TREE) entries.set(name, { mode: FOLDER, oid });
       else if (old?.mode === FOLDER) entries.delete(name);
     }
-    return writeObject(this.#directory, 'tree', formatFolder(entries));
+    const oid = await this.#write('tree', formatFolder(entries));
+    this.#remember(oid, entries);
+    return oid;
+  }
+
+  async #write(type: 'blob' | 'tree', content: Uint8Array): Promise<string> {
+    const oid = await writeObject(this.#directory, type, content);
+    this.#onWrite?.(oid, { type, content });
+    return oid;
+  }
+
+  async #entryAt(tree: string, path: string): Promise<ReturnType<Folder['get']>> {
+    let entry: ReturnType<Folder['get']> = { mode: FOLDER, oid: tree };
+    for (const name of path.split('/')) {
+      if (entry?.mode !== FOLDER) return undefined;
+      entry = (await this.#folder(entry.oid)).get(name);
+    }
+    return entry;
   }
 
   async #folder(oid: string): Promise<Folder> {
-    const folder = this.#folders.get(oid) ?? parseFolder(await this.content(oid, 'tree'));
+    return this.#folders.get(oid) ?? this.#remember(oid, parseFolder(await this.content(oid, 'tree')));
+  }
+
+  #remember(oid: string, folder: Folder): Folder {
     if (this.#folders.size >= CACHED_FOLDERS) this.#folders.clear();
     this.#folders.set(oid, folder);
     return folder;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { DIFF, readChanges } from './changes.ts';
 import { writeHistory } from './history.ts';
 import { type Base, type PackSource, type TreeEdit, type TreeEntry, TreeError, type Trees } from './interface.ts';
-import { countObjects } from './packs.ts';
+import { countObjects } from './pack-format.ts';
 import { decodePath } from './paths.ts';
 import { GitFailure, runGit } from './process.ts';
 import { undoing } from './revert.ts';

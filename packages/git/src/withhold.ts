@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import type { Base } from './interface.ts';
-import { ObjectReader } from './object-reader.ts';
 import { writeRootCommit } from './objects.ts';
 import { decodePath } from './paths.ts';
-import { runGit } from './process.ts';
+import { readerOf, runGit } from './process.ts';
 import { TreeObjects } from './tree-objects.ts';
 
 export async function withhold(directory: string, base: Base, paths: string[], signal?: AbortSignal): Promise<Base> {
@@ -19,7 +18,7 @@ export async function withhold(directory: string, base: Base, paths: string[], s
     .map((name) => ({ path: decodePath(Buffer.from(name, 'latin1')), content: null }))
     .filter(({ path }) => isClosed(path));
 
-  const reader = new ObjectReader(directory);
+  const reader = readerOf(directory);
   try {
     const tree = await new TreeObjects(directory, reader).derive(base.tree, edits);
     const commit = await writeRootCommit(

@@ -1,8 +1,9 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { type Checkout, WORKSPACE } from '../interface.ts';
 import { PRIVATE_GIT } from '../layout.ts';
-import { runProgram } from './programs.ts';
+import { programEnv, runProgram } from './programs.ts';
 
 /** A file name is bytes. Held as latin1, each byte is one character, so none is changed on its way through. */
 export type BytePath = string;
@@ -14,15 +15,24 @@ export const isIgnoreFile = (path: BytePath): boolean => basename(path) === '.gi
 /** Outranks every `.gitattributes`, so that files are stored and restored as they are. */
 const NO_CONVERSION = '* -text !eol !filter -ident !working-tree-encoding\n';
 
+const WHERE = [`--git-dir=${PRIVATE_GIT}`, `--work-tree=${WORKSPACE}`];
+
+/** Git reads the whole index, even where it has no use for it. */
+export const NO_INDEX = { GIT_INDEX_FILE: `${PRIVATE_GIT}/no-index` };
+
 /** Runs git on the workspace with the private directory. */
 export function git(args: string[], input?: Uint8Array, maxBytes?: number): Promise<Buffer> {
-  const where = [`--git-dir=${PRIVATE_GIT}`, `--work-tree=${WORKSPACE}`];
-  return runProgram('git', [...where, ...args], { cwd: WORKSPACE, input, maxBytes });
+  return runProgram('git', [...WHERE, ...args], { cwd: WORKSPACE, input, maxBytes });
 }
 
+/** The same, for a git to talk with. */
+export const startGit = (args: string[]): ChildProcessWithoutNullStreams =>
+  spawn('git', [...WHERE, ...args], { cwd: WORKSPACE, env: programEnv() });
+
 /** For a command that prints NUL-terminated paths. */
-export async function gitPaths(args: string[]): Promise<BytePath[]> {
-  return (await git(args)).toString('latin1').split('\0').slice(0, -1);
+export async function gitPaths(args: string[], env?: Record<string, string>): Promise<BytePath[]> {
+  const listing = await runProgram('git', [...WHERE, ...args], { cwd: WORKSPACE, env });
+  return listing.toString('latin1').split('\0').slice(0, -1);
 }
 
 export function writeFiles(folder: string, files: Record<string, string | Buffer>): void {

@@ -1,8 +1,6 @@
-import { FileError, WORKSPACE } from '../interface.ts';
-import { PRIVATE_GIT } from '../layout.ts';
+import { FileError } from '../interface.ts';
 import { MAX_PACK_BYTES } from '../wire/calls.ts';
-import { git } from './git.ts';
-import { runProgram } from './programs.ts';
+import { git, gitPaths, NO_INDEX } from './git.ts';
 
 const FEW_OBJECTS = 200;
 const SMALL_PACK_BYTES = 1024 * 1024;
@@ -29,12 +27,11 @@ export function packNew(tree: string, base: string, since: string): Promise<Buff
 /** The objects at the paths where two trees differ, known or not. Null unless they are few and small. */
 export async function packDifference(tree: string, since: string): Promise<Buffer | null> {
   try {
-    // Git would read the whole index, though it has no use for it here.
-    const env = { GIT_INDEX_FILE: `${PRIVATE_GIT}/no-index` };
-    const args = [`--git-dir=${PRIVATE_GIT}`, 'diff-tree', '-r', '-t', '--raw', '--no-renames', since, tree];
-    const listing = (await runProgram('git', args, { cwd: WORKSPACE, env })).toString('latin1');
-    const kept = listing.matchAll(/^:\d+ (?:040000|100644|100755|120000) [\da-f]+ ([\da-f]+) /gm);
-    const objects = [...new Set([tree, ...Array.from(kept, ([, oid = '']) => oid)])];
+    const listing = await gitPaths(['diff-tree', '-z', '-r', '-t', '--raw', '--no-renames', since, tree], NO_INDEX);
+    const kept = listing
+      .filter((_, at) => at % 2 === 0)
+      .flatMap((change) => /^:\d+ (?:040000|100644|100755|120000) [\da-f]+ ([\da-f]+) /.exec(change)?.[1] ?? []);
+    const objects = [...new Set([tree, ...kept])];
     if (objects.length > FEW_OBJECTS) return null;
     return await git(['pack-objects', '-q', '--stdout'], lines(objects), SMALL_PACK_BYTES);
   } catch (error) {

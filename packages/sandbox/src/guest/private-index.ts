@@ -1,7 +1,8 @@
 import { cpSync, rmSync, statSync } from 'node:fs';
 import { WORKSPACE } from '../interface.ts';
 import { PRIVATE_GIT } from '../layout.ts';
-import { git, readPrivate, writeFiles } from './git.ts';
+import type { Amended } from './amender.ts';
+import { asInput, git, readPrivate, writeFiles } from './git.ts';
 
 const INDEX = `${PRIVATE_GIT}/index`;
 /** About 500 files. Fewer are quicker to read again than to be clever about. */
@@ -16,9 +17,25 @@ function stamp(): string {
 /** The file in which the private git directory remembers the workspace. */
 export class PrivateIndex {
   private isSplit = false;
+  private readonly deferred: Amended['changes'] = new Map();
 
   get isLarge(): boolean {
     return this.isSplit || (statSync(INDEX, { throwIfNoEntry: false })?.size ?? 0) >= LARGE_BYTES;
+  }
+
+  /** Changes that were saved without the index. It must `catchUp` before git next reads it. */
+  defer(changes: Amended['changes']): void {
+    for (const [path, entry] of changes) this.deferred.set(path, entry);
+  }
+
+  async catchUp(): Promise<void> {
+    if (this.deferred.size === 0) return;
+    const lines = [...this.deferred].map(([path, entry]) =>
+      entry ? `${entry.mode} ${entry.oid}\t${path}` : `0 ${'0'.repeat(40)}\t${path}`,
+    );
+    // Removals sort first, and make room for a file where a folder was.
+    await git(['update-index', '-z', '--add', '--replace', '--index-info'], asInput(lines.toSorted()));
+    this.deferred.clear();
   }
 
   /** From here on git writes only the entries that changed, in a small file beside the large one. */

@@ -28,7 +28,7 @@ export function programEnv(): NodeJS.ProcessEnv {
 
 interface Invocation {
   cwd: string;
-  env?: Record<string, string>;
+  env?: Record<string, string> | undefined;
   input?: Uint8Array | undefined;
   maxBytes?: number | undefined;
 }

@@ -40,19 +40,6 @@ export async function changedPaths(environment: EnvironmentFiles, anyObject: str
   }
 }
 
-/** The same, among some files and folders alone. Null if a repository is among them. */
-export async function changedAmong(suspects: BytePath[], environment: EnvironmentFiles): Promise<BytePath[] | null> {
-  const paths = suspects.map((path) => Buffer.from(path, 'latin1').toString());
-  const among = (...args: string[]): Promise<BytePath[]> => gitPaths(['--literal-pathspecs', ...args, '--', ...paths]);
-  const [modified, untracked] = await Promise.all([
-    // `ls-files --modified` would look at every file before it looked at the paths.
-    among('diff-files', '-z', '--name-only', '--ignore-submodules=dirty'),
-    among('ls-files', '-z', '--others', '--exclude-standard'),
-  ]);
-  const added = untracked.filter((path) => !environment.has(path));
-  return added.some((path) => path.endsWith('/')) ? null : [...modified, ...added];
-}
-
 export async function unstage(paths: BytePath[]): Promise<void> {
   if (paths.length > 0) await git(['update-index', '-z', '--force-remove', '--stdin'], asInput(paths));
 }

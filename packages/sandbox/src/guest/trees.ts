@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { type Checkout, FileError, WORKSPACE } from '../interface.ts';
 import { PRIVATE_GIT } from '../layout.ts';
 import type { Answer } from '../wire/calls.ts';
+import type { Amender } from './amender.ts';
 import { EnvironmentFiles } from './environment-files.ts';
 import {
   type BytePath,
@@ -17,7 +18,7 @@ import {
 } from './git.ts';
 import { packDifference, packNew } from './packs.ts';
 import { PrivateIndex } from './private-index.ts';
-import { changedAmong, changedPaths, presence, stage, submodules, unstage, unstageNewlyIgnored } from './staging.ts';
+import { changedPaths, presence, stage, submodules, unstage, unstageNewlyIgnored } from './staging.ts';
 import { Written } from './written.ts';
 
 /** Saves and restores the workspace through a private git directory, one operation at a time. */
@@ -26,11 +27,12 @@ export class Trees {
   private readonly index = new PrivateIndex();
   private queue: Promise<unknown> = Promise.resolve();
   private base = readPrivate('base').toString();
-  /** The tree that the index holds, where known. */
+  /** The tree that the index holds once it has caught up, where known. */
   private indexed = this.index.sealedTree();
   /** Until a command or a write, the workspace holds just what the index does. */
   private touched = false;
   private written: Written | null = null;
+  private amender: Amender | null = null;
   /** The base's files that the index lacks. They are tracked again if they come back, even where ignored. */
   private deleted: BytePath[] | null = null;
   private submodules: BytePath[] | null = null;
@@ -44,7 +46,10 @@ export class Trees {
       await git(['check-ref-format', `refs/heads/${base.branch}`]).catch(() => {
         throw new FileError('invalid', `${JSON.stringify(base.branch)} is not a branch name that git allows.`);
       });
+      await this.index.catchUp();
       await this.index.join();
+      await this.amender?.close();
+      this.amender = null;
       resetPrivateRepository(base);
       await git(['index-pack', '--stdin'], base.pack);
       this.base = (await git(['rev-parse', '--verify', `${base.commit}^{tree}`])).toString().trim();
@@ -60,6 +65,7 @@ export class Trees {
     return this.inTurn(async () => {
       this.requireCheckout();
       if (pack.length > 0) await git(['index-pack', '--stdin'], pack);
+      await this.index.catchUp();
       await (this.touched || !this.indexed ? this.reset(tree) : this.switch(this.indexed, tree));
     });
   }
@@ -67,11 +73,16 @@ export class Trees {
   save(since: string): Promise<Answer<{ tree: string; leftOut: string[] }>> {
     return this.inTurn(async () => {
       this.requireCheckout();
+      const last = this.indexed;
+      const filled = (this.submodules ??= await submodules()).filter(holdsFiles);
+      const amended = await this.amend();
       // A background process may change a file while git reads it.
-      const leftOut = await this.updateIndex().catch(() => this.updateIndex());
+      const unreadable = amended ? [] : await this.updateIndex(filled).catch(() => this.updateIndex(filled));
       const tree = (this.indexed ??= (await git(['write-tree'])).toString().trim());
-      const value = { tree, leftOut: leftOut.slice(0, 100).map((path) => Buffer.from(path, 'latin1').toString()) };
+      const leftOut = [...unreadable, ...filled].slice(0, 100).map((path) => Buffer.from(path, 'latin1').toString());
+      const value = { tree, leftOut };
       if (tree === since || tree === this.base) return { value };
+      if (amended?.pack && since === last) return { value, payload: amended.pack };
       const few = this.index.isLarge ? await packDifference(tree, since) : null;
       const pack = few ?? (await packNew(tree, this.base, since));
       return pack.readUInt32BE(8) === 0 ? { value } : { value, payload: pack };
@@ -82,6 +93,7 @@ export class Trees {
   seal(): Promise<void> {
     return this.inTurn(async () => {
       if (!this.base) return;
+      await this.index.catchUp();
       await this.environment.record();
       await this.index.join();
       if (this.index.isLarge) {
@@ -127,16 +139,38 @@ export class Trees {
     this.indexed = tree;
   }
 
-  /** Gives the paths that it had to leave out. */
-  private async updateIndex(): Promise<BytePath[]> {
-    this.submodules ??= await submodules();
+  /** Saves what changed without git, where the overlay shows it to be little and plain. Null otherwise. */
+  private async amend(): Promise<{ pack: Buffer | null } | null> {
+    const { written, indexed } = this;
+    const suspects = written?.suspects();
+    if (!suspects) this.written = null;
+    if (!written || !suspects || !indexed) return null;
+    if (suspects.length === 0) return { pack: null };
+    if (suspects.some((path) => this.submodules?.some((folder) => `${path}/`.startsWith(`${folder}/`)))) return null;
+    // Most of the verifier's sandboxes save nothing, and would start later for loading this.
+    this.amender ??= new (await import('./amender.ts')).Amender(this.base, this.environment);
+    const amended = await this.amender.amend(indexed, suspects);
+    if (!amended) return null;
+    written.suspect([...amended.changes.keys()]);
+    this.index.defer(amended.changes);
+    this.indexed = amended.tree;
+    if (amended.changes.size > 0) this.deleted = null;
+    return amended;
+  }
+
+  /** Has git look at every file. Gives the paths that it cannot read. */
+  private async updateIndex(filled: BytePath[]): Promise<BytePath[]> {
+    // The watch is put back only once the index has the changes.
+    const earlier = this.written;
+    this.written = null;
+    const written = earlier ?? (await Written.watch(this.base));
+    await this.index.catchUp();
     this.deleted ??=
       this.indexed === this.base
         ? []
         : await gitPaths(['diff-index', '-z', '--cached', '--name-only', '--diff-filter=D', this.base]);
-    const filled = this.submodules.filter(holdsFiles);
     const returned = this.deleted.filter((path) => presence(path) === 'file');
-    const { found, written } = await this.findChanges();
+    const found = await changedPaths(this.environment, this.base);
     const changed = found.filter((path) => !filled.includes(path));
     const paths = [...changed, ...returned].map((path) => ({ path, is: presence(path) }));
     const [files = [], absent = [], unreadable = []] = ['file', 'absent', 'unreadable'].map((wanted) =>
@@ -151,20 +185,7 @@ export class Trees {
     if (files.some(isIgnoreFile)) await unstageNewlyIgnored(this.base);
     written?.suspect(found);
     this.written = written;
-    return [...unreadable, ...filled];
-  }
-
-  /** The watch is handed to the caller, who puts it back once the index has the changes. */
-  private async findChanges(): Promise<{ found: BytePath[]; written: Written | null }> {
-    const earlier = this.written;
-    this.written = null;
-    const suspects = earlier?.suspects();
-    if (suspects?.length === 0) return { found: [], written: earlier };
-    // In a small workspace, one process that looks at every file is quicker than two that look at few.
-    const found = suspects && this.index.isLarge && (await changedAmong(suspects, this.environment));
-    if (found) return { found, written: earlier };
-    const written = suspects ? earlier : await Written.watch(this.base);
-    return { found: await changedPaths(this.environment, this.base), written };
+    return unreadable;
   }
 }
 

@@ -3,7 +3,7 @@ import { WORKSPACE } from '../interface.ts';
 import { WRITTEN } from '../layout.ts';
 import { type BytePath, gitPaths, isIgnoreFile, onDisk } from './git.ts';
 
-/** Git matches each file against each path, so a longer list is no quicker than looking at every file. */
+/** They must fit on a command line, and many more are no quicker than looking at every file. */
 const MOST_SUSPECTS = 200;
 /** The stamp of a folder whose changes show in its entries. */
 const FOLDER = 'folder';
@@ -20,7 +20,7 @@ const inodeOf = (folder: BytePath): number | undefined => lstatSync(onDisk(folde
 const isText = (path: BytePath): boolean => !Buffer.from(path, 'latin1').toString().includes('\uFFFD');
 
 /** Null while the file could change again within one tick of the clock, which on some file systems is a second. */
-function stampOf({ ino, size, ctimeMs }: Stats): string | null {
+export function stampOf({ ino, size, ctimeMs }: Stats): string | null {
   const settledMs = ctimeMs % 1000 === 0 ? 2000 : 50;
   return Date.now() - ctimeMs > settledMs ? `${ino} ${size} ${ctimeMs}` : null;
 }
