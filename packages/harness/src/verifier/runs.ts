@@ -29,6 +29,9 @@ const KEPT_OUTPUT = 64_000;
 /** Shared by all tasks of a worker, so that verifying many at once does not starve each test of time. */
 const slots = pLimit(Math.max(4, availableParallelism()));
 
+/** Runs that this process is making, so that tasks which start together run each baseline once. */
+const making = new Map<string, Promise<unknown>>();
+
 export interface RunRequest {
   stage: Stage;
   purpose: Purpose;
@@ -108,19 +111,28 @@ export class Runs {
   }
 
   async #observe(id: string, request: RunRequest): Promise<Observation> {
-    const stored = await this.artifacts.run(id);
-    // Only this method stores results, and the id holds their format.
-    const earlier = stored === null ? null : (JSON.parse(stored) as Observation);
-    const { stage, purpose } = request;
-    const seen = earlier
-      ? { ...earlier, run: { ...earlier.run, stage, purpose, reused: true } }
-      : await this.#record(id, request);
+    const other = making.get(id);
+    const mine = this.#reuseOrRecord(id, request, other);
+    if (!other) making.set(id, mine);
+    const seen = await mine.finally(() => {
+      if (!other) making.delete(id);
+    });
     this.signal.throwIfAborted();
     await this.watch.finished({
       ...seen.run,
       ...(seen.run.exitCode !== 0 && lacksItsTool(seen) && { lacksTool: true }),
     });
     return seen;
+  }
+
+  async #reuseOrRecord(id: string, request: RunRequest, other: Promise<unknown> | undefined): Promise<Observation> {
+    // Its failure, or its being cancelled, is its own task's news.
+    if (other) await abortable(Promise.allSettled([other]), this.signal);
+    const stored = await this.artifacts.run(id);
+    if (stored === null) return this.#record(id, request);
+    // Only `#record` stores results, and the id holds their format.
+    const earlier = JSON.parse(stored) as Observation;
+    return { ...earlier, run: { ...earlier.run, stage: request.stage, purpose: request.purpose, reused: true } };
   }
 
   async #record(id: string, request: RunRequest): Promise<Observation> {
