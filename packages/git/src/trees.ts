@@ -7,13 +7,23 @@ import { type Base, type PackSource, type TreeEdit, type TreeEntry, TreeError, t
 import { countObjects } from './pack-format.ts';
 import { decodePath } from './paths.ts';
 import { GitFailure, runGit } from './process.ts';
+import { Recent } from './recent.ts';
 import { undoing } from './revert.ts';
 import { TaskCache } from './task-cache.ts';
 import { fileMode, TreeObjects } from './tree-objects.ts';
 
 const CACHED_LISTINGS = 8;
 const CACHED_PACKS = 8;
+const CACHED_FILES = 500;
 const MOST_CACHED_PACK_BYTES = 256 * 1024;
+const MOST_CACHED_FILE_BYTES = 32 * 1024;
+
+/**
+ * Most tasks start from a commit that another has just read, and what a tree's id leads to never changes. A read that
+ * is shared may fail because the task that began it has ended, so each user then tries by itself.
+ */
+const baseListings = new Recent<TreeEntry[]>(CACHED_LISTINGS);
+const baseFiles = new Recent<Buffer | null>(CACHED_FILES, (bytes) => (bytes?.length ?? 0) <= MOST_CACHED_FILE_BYTES);
 
 /** The trees of one task, cached under `folder`, which processes may share. Nothing is read until it is needed. */
 export function openTrees(
@@ -24,8 +34,14 @@ export function openTrees(
   const cache = new TaskCache(folder, task, base, source);
   const { directory } = cache;
   const objects = new TreeObjects(directory, cache.reader);
-  const listings = new Map<string, TreeEntry[]>();
-  const packs = new Map<string, Promise<Buffer | null>>();
+  const listings = new Recent<TreeEntry[]>(CACHED_LISTINGS);
+  // The verifier puts each tree into several sandboxes.
+  const packs = new Recent<Buffer | null>(CACHED_PACKS, (bytes) => (bytes?.length ?? 0) <= MOST_CACHED_PACK_BYTES);
+
+  const read = async (tree: string, path: string): Promise<Buffer | null> => {
+    const entry = await objects.find(tree, path);
+    return entry && entry.mode !== '160000' ? objects.content(entry.oid) : null;
+  };
 
   const pack = async (tree: string): Promise<Buffer | null> => {
     await cache.require(tree);
@@ -42,14 +58,14 @@ export function openTrees(
   return {
     async list(tree) {
       await cache.require(tree);
-      const entries = listings.get(tree) ?? (await listTree(directory, tree));
-      remember(listings, tree, entries, CACHED_LISTINGS);
-      return [...entries];
+      const list = (): Promise<TreeEntry[]> => listTree(directory, tree);
+      return [...(await (tree === base.tree ? baseListings.get(tree, list).catch(list) : listings.get(tree, list)))];
     },
     async read(tree, path) {
       await cache.require(tree);
-      const entry = await objects.find(tree, path);
-      return entry && entry.mode !== '160000' ? objects.content(entry.oid) : null;
+      if (tree !== base.tree) return read(tree, path);
+      const shared = await baseFiles.get(`${tree}/${path}`, () => read(tree, path)).catch(() => read(tree, path));
+      return shared && Buffer.from(shared);
     },
     async changes(from, to) {
       await cache.require(from, to);
@@ -64,18 +80,7 @@ export function openTrees(
       await cache.require(tree);
       return derive(tree, await undoing(objects, tree, change, hunk));
     },
-    async pack(tree) {
-      if (tree === base.tree) return null;
-      // The verifier puts each tree into several sandboxes.
-      const packing = packs.get(tree) ?? pack(tree);
-      remember(packs, tree, packing, CACHED_PACKS);
-      const packed = await packing.catch((error: unknown) => {
-        packs.delete(tree);
-        throw error;
-      });
-      if (packed && packed.length > MOST_CACHED_PACK_BYTES) packs.delete(tree);
-      return packed;
-    },
+    pack: async (tree) => (tree === base.tree ? null : packs.get(tree, () => pack(tree))),
     async applyPatch(tree, patch) {
       await cache.require(tree);
       return patch.length === 0 ? tree : applyPatch(directory, tree, patch);
@@ -87,13 +92,6 @@ export function openTrees(
     snapshot: () => source.snapshot(),
     close: () => cache.close(),
   };
-}
-
-/** Keeps the `most` values that were last asked for. */
-function remember<T>(cache: Map<string, T>, key: string, value: T, most: number): void {
-  cache.delete(key);
-  cache.set(key, value);
-  for (const old of [...cache.keys()].slice(0, -most)) cache.delete(old);
 }
 
 export async function listTree(directory: string, tree: string): Promise<TreeEntry[]> {
