@@ -72,7 +72,9 @@ export class Tenure {
     const watch = this.services.observer.watch(this.lease);
     let failed = true;
     try {
-      await work(await this.#openLog(watch));
+      const log = await this.#openLog(watch);
+      await work(log);
+      await log.flush();
       failed = false;
     } finally {
       watch.end(failed);

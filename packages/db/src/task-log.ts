@@ -34,10 +34,19 @@ SELECT inbox_count FROM task`;
 const MEASURES = ['steps', 'ms', 'usd'] as const;
 const COLUMNS = ['seq', 'type', 'version', 'payload', 'digest', 'hash'] as const;
 
+/** Events that are sealed and folded, and not yet committed. They share one time. */
+interface Draft {
+  at: Date;
+  events: EventBody[];
+  rows: EventRow[];
+  state: TaskState;
+}
+
 /** A task's log in the hands of the worker that holds its lease. */
 export class TaskLog {
   #state: TaskState;
   #head: Head;
+  #staged: Draft | null = null;
   #inboxCount: number;
   #last: Promise<void> = Promise.resolve();
 
@@ -54,18 +63,31 @@ export class TaskLog {
   }
 
   get state(): TaskState {
-    return this.#state;
+    return this.#staged?.state ?? this.#state;
   }
 
   /** Appends run in the order they were asked for. After one fails, all later ones do. */
   append(events: EventBody[], pack: Uint8Array | null = null): Promise<void> {
-    this.#last = this.#last.then(() => this.#write(events, pack));
-    return this.#last;
+    return this.#inTurn(() => (events.length > 0 ? this.#commit(this.#draft(events), pack) : undefined));
+  }
+
+  /** Changes the state at once, and commits with the next append, or alone at the next turn of the event loop. */
+  stage(events: EventBody[]): Promise<void> {
+    return this.#inTurn(() => {
+      this.#staged = this.#draft(events);
+      // The next append, or the last flush, reports a failure.
+      setImmediate(() => void this.flush().catch(() => {}));
+    });
+  }
+
+  /** Resolves once all that was appended or staged is committed. */
+  flush(): Promise<void> {
+    return this.#inTurn(() => (this.#staged ? this.#commit(this.#staged, null) : undefined));
   }
 
   /** Costs no query unless an append, or `noteInbox`, has shown that there is something. */
   async unread(): Promise<InboxEntry[]> {
-    const read = this.#state.inboxRead;
+    const read = this.state.inboxRead;
     return this.#inboxCount > read ? this.inbox.after(this.lease.task, read) : [];
   }
 
@@ -73,19 +95,27 @@ export class TaskLog {
     this.#inboxCount = Math.max(this.#inboxCount, count);
   }
 
-  async #write(events: EventBody[], pack: Uint8Array | null): Promise<void> {
-    if (events.length === 0) return;
-    const at = new Date();
-    const rows: EventRow[] = [];
-    let head = this.#head;
-    let state = this.#state;
+  #inTurn(work: () => Promise<void> | void): Promise<void> {
+    this.#last = this.#last.then(work);
+    return this.#last;
+  }
+
+  /** What is staged, followed by these. */
+  #draft(events: EventBody[]): Draft {
+    const { at = new Date(), events: earlier = [], rows: sealed = [] } = this.#staged ?? {};
+    const rows = [...sealed];
+    let { state } = this;
     for (const event of events) {
-      const row = seal(head, event, at);
+      const row = seal(rows.at(-1) ?? this.#head, event, at);
       rows.push(row);
-      head = row;
       // Folding what was stored, not what was given, keeps this state equal to a resumed worker's.
       state = apply(state, unseal(row));
     }
+    return { at, events: [...earlier, ...events], rows, state };
+  }
+
+  async #commit({ at, events, rows, state }: Draft, pack: Uint8Array | null): Promise<void> {
+    const head = rows.at(-1) ?? this.#head;
     const projected = project(state);
     const { kind, status, outcome, reason, acceptedBy, steps, inboxRead, due, title, usd, dueAt } = projected;
     const approvals = state.approvals.filter((approval, index) => approval !== this.#state.approvals[index]);
@@ -118,6 +148,7 @@ export class TaskLog {
     ]);
     if (!task) throw new LeaseLost(this.lease);
     this.#state = state;
+    this.#staged = null;
     this.#head = { seq: head.seq, hash: head.hash };
     this.noteInbox(task.inbox_count);
     this.onAppend(head.seq, events);

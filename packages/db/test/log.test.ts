@@ -47,6 +47,27 @@ test('appends that overlap are numbered in order, and any text survives', async 
   expect(await team.tasks.state(task)).toEqual(log.state);
 });
 
+test('staged events share the next commit, or are committed alone, and are fenced like any other', async () => {
+  const task = await create();
+  const commits = [];
+  const log = await team.openLog(await db.leases.take(task, 'one'), (_, events) => commits.push(events.length));
+  await log.stage([note('a')]);
+  expect(log.state.notes).toHaveLength(1);
+  await log.append([]);
+  await log.append([note('b')]);
+  await log.stage([note('c')]);
+  await expect.poll(() => commits, { timeout: 30_000 }).toEqual([2, 1]);
+  expect((await team.tasks.checkedLog(task)).events).toHaveLength(4);
+  expect(await team.tasks.state(task)).toEqual(log.state);
+
+  await expire(task);
+  await hold(task, 'two');
+  await log.stage([note('d')]);
+  await expect(log.flush()).rejects.toThrow(LeaseLost);
+  await expect(log.append([note('e')])).rejects.toThrow(LeaseLost);
+  expect(await team.tasks.events(task)).toHaveLength(4);
+});
+
 test('only one of many workers gets the lease', async () => {
   const task = await create();
   const leases = await Promise.all(['a', 'b', 'c', 'd'].map((worker) => db.leases.take(task, worker)));

@@ -19,7 +19,7 @@ export class Signals {
   readonly #channels = new Map<string, { listeners: Set<Listener>; ready: Promise<unknown> }>();
 
   constructor(url: string, installation: string) {
-    this.#publisher = openRedis(url, { patient: false });
+    this.#publisher = openRedis(url, { patient: false, batched: true });
     this.#subscriber = openRedis(url, { patient: true });
     this.#prefix = prefixOf(installation);
     this.#subscriber.on('message', (channel: string, message: string) => {

@@ -1,9 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { EventBody } from '@warrant/protocol';
 import { buildRequest } from '../context/request.ts';
 import { foldersDue, loadNestedRules } from '../context/rules/nested.ts';
 import { charactersOfRequest } from '../context/size.ts';
 import { droppedInputWarning } from '../models/dropped-input.ts';
 import { ModelError, type ModelRequest } from '../models/model.ts';
+import { toolsFor } from '../tools/registry.ts';
 import { startBaseline } from '../verifier/plan.ts';
 import { filesOf } from '../workspace/files.ts';
 import { compact } from './compact.ts';
@@ -62,11 +64,14 @@ async function send(session: Session, request: ModelRequest, window: number, sig
   const offered = JSON.stringify(tools);
   const reply = await asked;
   const warning = step <= STEPS_CHECKED && log.state.warnings.length === 0 && droppedInputWarning(request, reply.usage);
-  await log.append([
+  const events: EventBody[] = [
     ...(offered === session.offered ? [] : [{ type: 'tools.offered' as const, tools }]),
     { type: 'model.replied', step, reply, sent },
     ...(warning ? [{ type: 'warning.raised' as const, text: warning }] : []),
-  ]);
+  ];
+  // A call that writes logs its start before it does anything, so the two can share one commit.
+  const first = toolsFor(log.state.submission, log.state.project).find(({ name }) => name === reply.calls[0]?.name);
+  await (log.stage && first?.effect === 'writes' ? log.stage(events) : log.append(events));
   session.offered = offered;
 }
 

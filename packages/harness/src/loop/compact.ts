@@ -46,7 +46,7 @@ export async function compact(
   // A task from before there was compaction has no such switch, and no tool to recall with.
   const strategy = state.submission.profile.compaction ?? 'off';
   const size = charactersIn(turns);
-  const fixed = charactersOfRequest(request) - size;
+  const fixed = charactersOfRequest({ ...request, turns: request.turns.slice(0, 1) });
   const room = Math.min(roomBeyond(fixed, state, limits), cause === 'overflow' ? size : Infinity);
   if (strategy === 'off' || (cause === 'window' ? size <= room : context.overflows >= MOST_OVERFLOWS)) return false;
 

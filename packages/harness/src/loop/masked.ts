@@ -17,6 +17,7 @@ export function masked(ports: Ports): Ports {
         return log.state;
       },
       append: (events, pack) => log.append(mask.deep(events), pack),
+      stage: (events) => log.stage?.(mask.deep(events)) ?? log.append(mask.deep(events)),
       unread: () => log.unread(),
     },
     artifacts: {

@@ -26,6 +26,11 @@ export interface EventLog {
   readonly state: TaskState;
   /** All or nothing, together with the git objects of a `tree.saved` among them. Throws once the lease is lost. */
   append(events: EventBody[], pack?: Uint8Array | null): Promise<void>;
+  /**
+   * Changes the state at once, and commits with the next append, or alone if none comes straight away. Only for events
+   * that nothing acts on before another append. A log without it is given them by `append`.
+   */
+  stage?(events: EventBody[]): Promise<void>;
   unread(): Promise<InboxEntry[]>;
 }
 
