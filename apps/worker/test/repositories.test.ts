@@ -6,7 +6,7 @@ import { commitFiles, git, makeRepo, writeFiles } from '@warrant/testing/repo';
 import { addTest, fix, honestFix, PRICE, shop } from '@warrant/testing/shop';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readLocalWork } from '../../cli/src/tasks/uncommitted.ts';
-import { startPlatform } from './platform.ts';
+import { startPlatform, until } from './platform.ts';
 
 let platform;
 const folders = [];
@@ -98,6 +98,25 @@ test('uncommitted work needs no commit, and opens no closed path', async () => {
   );
   expect(first.script.result(0)).toBe('first\na.txt\n[Exit code 0]');
   expect(second.script.result(0)).toBe('second\na.txt\nwarrant.json\n[Exit code 0]');
+});
+
+test('tasks that start together run their baseline once', async () => {
+  const repo = repoOf({ ...shop, 'warrant.json': '{"test": "sleep 1; node --test"}' });
+  const tasks = [];
+  async function baselines() {
+    const events = (await Promise.all(tasks.map((task) => task.events()))).flat();
+    return events.filter(({ type }) => type === 'run.finished').map(({ run }) => run);
+  }
+  async function afterBaselines() {
+    await until(async () => (await baselines()).length === 3);
+    return giveUp;
+  }
+  for (const _ of [1, 2, 3]) tasks.push(await platform.submit({ repo, steps: [afterBaselines] }));
+  await Promise.all(tasks.map((task) => task.rests()));
+  const runs = await baselines();
+  expect(runs.filter(({ reused }) => !reused)).toHaveLength(1);
+  expect(runs.map(({ counts }) => counts)).toEqual(Array(3).fill(runs[0].counts));
+  expect(runs[0].counts.passed).toBeGreaterThan(0);
 });
 
 test('calls that are safe to retry outlive their sandbox, a command does not, and a patch obeys the rules', async () => {
