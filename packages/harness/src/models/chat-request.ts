@@ -32,9 +32,9 @@ export function chatEncoder(reader: Reader): (request: ModelRequest) => Buffer {
     const pieces: Buffer[] = [Buffer.from(opening.slice(0, -END.length))];
     const waiting: Buffer[] = [];
     for (const turn of turns) {
-      const known = encoded.get(turn) ?? encodeTurn(turn, reader);
-      encoded.set(turn, known);
-      if (turn.role !== 'tool') pieces.push(...waiting.splice(0));
+      let known = encoded.get(turn);
+      if (!known) encoded.set(turn, (known = encodeTurn(turn, reader)));
+      if (waiting.length > 0 && turn.role !== 'tool') pieces.push(...waiting.splice(0));
       pieces.push(known.bytes);
       if (known.after) waiting.push(known.after);
     }

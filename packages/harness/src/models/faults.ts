@@ -152,9 +152,6 @@ export function explainNetworkError(error: unknown, endpoint: Endpoint): ModelEr
   if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(trace)) {
     return new ModelError('refused', `${failed}: it does not speak HTTPS. Start the base URL with http://.`);
   }
-  if (trace.includes('bad port')) {
-    return new ModelError('refused', `${failed}: that port is reserved for another protocol. Check the base URL.`);
-  }
   const why = NETWORK_CAUSES.find(([pattern]) => pattern.test(trace))?.[1] ?? innermost;
   return new ModelError('transient', `${failed}: ${why}. Check the base URL and that the server is running.`);
 }

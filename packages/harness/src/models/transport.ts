@@ -1,25 +1,14 @@
-import { viaProxy } from '@warrant/sandbox/upstream';
 import OpenAI, { APIError } from 'openai';
 import { _iterSSEMessages as serverEvents } from 'openai/core/streaming';
-import { Agent, buildConnector, fetch as undiciFetch } from 'undici';
 import { Complaint, titleOf } from './complaint.ts';
 import { type Endpoint, quotable } from './endpoint.ts';
 import { notAnApi } from './faults.ts';
 import type { IdleLimit } from './idle-limit.ts';
 import { parseJson } from './json.ts';
 import { ModelError } from './model.ts';
+import { plainFetch } from './plain-fetch.ts';
 import type { Assembly } from './wire.ts';
 
-/** A stream that never ends must not fill the worker's memory. */
-const MOST_RESPONSE_BYTES = 512 * 1024 * 1024;
-/** Node's own fetch gives up after 300 s without headers or body; the idle limit alone decides here. */
-const dispatcher = new Agent({
-  headersTimeout: 0,
-  bodyTimeout: 0,
-  keepAliveTimeout: 30_000,
-  maxResponseSize: MOST_RESPONSE_BYTES,
-  connect: viaProxy(buildConnector({})),
-});
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const MAX_DOCUMENT_CHARS = 32_000_000;
 /** Reading on to the stream's end keeps the connection for the next request, but some servers never end it. */
@@ -48,9 +37,7 @@ const client = new Client({
   maxRetries: 0,
   timeout: LONGEST_TIMER_MS,
   logLevel: 'off',
-  // undici declares its own copies of the fetch types.
-  fetch: undiciFetch as unknown as typeof fetch,
-  fetchOptions: { dispatcher, redirect: 'manual' },
+  fetch: plainFetch,
 });
 
 /** Sends one request and feeds its answer to the assembly. Throws `Complaint`, `ModelError` or a network error. */

@@ -7,7 +7,7 @@ const CGROUP_EVENTS = ['/sys/fs/cgroup/memory.events', '/sys/fs/cgroup/memory/me
 /** Empty for a file that is missing, as a process's are from the moment it ends. */
 function readOrEmpty(path: string): string {
   try {
-    return readFileSync(path, 'latin1');
+    return readFileSync(path, 'utf8');
   } catch {
     return '';
   }
