@@ -24,6 +24,13 @@ export const percentile = (values: number[], share: number): number =>
   values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? NaN;
 export const median = (values: number[]): number => percentile(values, 0.5);
 
+/** A job of a second or two may fall between two rounds of a worker's chores, which a job ten times as long cannot. */
+export async function meanOfThree(job: () => Promise<Sample>): Promise<Sample> {
+  const samples = [await job(), await job(), await job()];
+  const mean = (measure: keyof Sample): number => samples.reduce((sum, sample) => sum + sample[measure], 0) / 3;
+  return { ms: mean('ms'), peakMiB: mean('peakMiB') };
+}
+
 export const count = (value: number): string => Math.round(value).toLocaleString('en');
 export const time = (ms: number): string =>
   ms >= 1000 ? `${(ms / 1000).toFixed(ms >= 10_000 ? 1 : 2)} s` : `${ms.toFixed(ms >= 100 ? 0 : ms >= 1 ? 1 : 2)} ms`;

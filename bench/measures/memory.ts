@@ -1,7 +1,7 @@
 import type { Bench, Measure } from '../measure.ts';
 import { mark, stepTimes } from '../model.ts';
 import { descendantsOf, residentMiB, shareMiB, sum, withPeak } from '../processes.ts';
-import { type Sample, size } from '../report.ts';
+import { meanOfThree, type Sample, size } from '../report.ts';
 import { makeRepo, range, SHOP } from '../repos.ts';
 import { until } from '../stage.ts';
 import { bash, ended, gate, GIVE_UP, submit, type Task } from '../tasks.ts';
@@ -39,7 +39,7 @@ export const memory: Measure = {
     const repo = makeRepo(stage.folder, SHOP);
     await crowd(bench, repo, 1);
     const idleMiB = residentMiB(worker.pid);
-    const ten = await crowd(bench, repo, 10);
+    const ten = await meanOfThree(() => crowd(bench, repo, 10));
     const hundred = await crowd(bench, repo, 100);
     const value = (hundred.peakMiB - idleMiB) / 100;
     report.target({

@@ -2,7 +2,7 @@ import type { Bench, Measure } from '../measure.ts';
 import { firstTurn, mark, stepTimes } from '../model.ts';
 import { CODEX, type Peer, PI, runPeer } from '../peers.ts';
 import { ownCpuMs, wholeCpuMs, withPeak } from '../processes.ts';
-import { count, median, type Sample, time, times } from '../report.ts';
+import { count, meanOfThree, median, type Sample, time, times } from '../report.ts';
 import { checkOut, fix, largeShop, makeRepo, modulePath, range, SHOP } from '../repos.ts';
 import { bash, type Ended, GIVE_UP, lifeOf, run } from '../tasks.ts';
 
@@ -104,13 +104,18 @@ export const length: Measure = {
       withPeak(worker.pid, () => run(stage, web, { repo, steps: [...echoes(steps).map(bash), GIVE_UP] }, 'gave_up'));
     // Code that has yet to be compiled would slow step 10, and so flatter the ratio.
     await ofLength(150);
-    const [short, shortPeak] = await ofLength(100);
+    const shorts: Ended[] = [];
+    const usual = await meanOfThree(async () => {
+      const [short, peakMiB] = await ofLength(100);
+      shorts.push(short);
+      return { ms: lifeOf(short.log), peakMiB };
+    });
     const before = await meters(bench);
     const [long, longPeak] = await ofLength(1000);
     const after = await meters(bench);
 
     const steps = stepTimes(long, 1000);
-    const early = median([...steps.slice(0, 30), ...stepTimes(short, 30)]);
+    const early = median([long, ...shorts].flatMap((task) => stepTimes(task, 30)));
     const late = median(steps.slice(-60));
     report.target({
       measure: 'Step 1,000 against step 10',
@@ -127,11 +132,10 @@ export const length: Measure = {
       must: { limit: '12 KB', value: bytes, most: 12 * 1024 },
       push: { limit: '8 KB', value: bytes, most: 8 * 1024 },
     });
-    report.growth(
-      `Events, ${count(short.log.length)} → ${count(long.log.length)}: the whole task`,
-      { ms: lifeOf(short.log), peakMiB: shortPeak },
-      { ms: lifeOf(long.log), peakMiB: longPeak },
-    );
+    report.growth(`Events, ${count(shorts[0]?.log.length ?? NaN)} → ${count(long.log.length)}: the whole task`, usual, {
+      ms: lifeOf(long.log),
+      peakMiB: longPeak,
+    });
     const each = (meter: string): number => ((after[meter] ?? NaN) - (before[meter] ?? NaN)) / 1000;
     report.cost("A step, the worker's CPU", time(each('worker')));
     report.cost("A step, Postgres's CPU", time(each('postgres')));
