@@ -12,7 +12,12 @@ export async function bytesOf(request: Request, most: number): Promise<Buffer | 
   let size = 0;
   for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
     size += next.value.length;
-    if (size > most) return null;
+    if (size > most) {
+      // The rest is dropped as it comes. Left unread, it would stall the next request on the same connection.
+      reader?.releaseLock();
+      request.body?.pipeTo(new WritableStream()).catch(() => {});
+      return null;
+    }
     chunks.push(next.value);
   }
   return Buffer.concat(chunks);

@@ -1,19 +1,14 @@
-import { isTooDeep, TOO_DEEP } from '@warrant/protocol';
+import { bytesOf } from '@warrant/forge';
+import { isTooDeep, messageOf, TOO_DEEP } from '@warrant/protocol';
 import { Problem } from './problem.ts';
 
 const MOST_MEGABYTES = 8;
 
-/** A request's body as text, without a byte order mark. It stops reading at the limit. */
+/** A request's body as text, without a byte order mark. */
 export async function readBody(request: Request): Promise<string> {
-  const reader = request.body?.getReader();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for (let next = await reader?.read(); next && !next.done; next = await reader?.read()) {
-    size += next.value.length;
-    if (size > MOST_MEGABYTES * 1024 * 1024) throw new Problem(413, `The body is larger than ${MOST_MEGABYTES} MB.`);
-    chunks.push(next.value);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = await bytesOf(request, MOST_MEGABYTES * 1024 * 1024);
+  if (!bytes) throw new Problem(413, `The body is larger than ${MOST_MEGABYTES} MB.`);
+  return new TextDecoder().decode(bytes);
 }
 
 export async function readJsonText(request: Request): Promise<string> {
@@ -28,6 +23,6 @@ export async function readJson(request: Request): Promise<unknown> {
   try {
     return text.trim() ? JSON.parse(text) : {};
   } catch (error) {
-    throw new Problem(400, `The body is not valid JSON: ${error instanceof Error ? error.message : String(error)}`);
+    throw new Problem(400, `The body is not valid JSON: ${messageOf(error)}`);
   }
 }
