@@ -12,6 +12,7 @@ import { replaceSecretIn, secretFileOf } from './secret-file.ts';
 /** Seals the stored keys under a new secret. A secret that is kept in a file is replaced there. */
 export async function rotateSecret(config: Config, given = process.env.WARRANT_NEW_SECRET?.trim()): Promise<void> {
   const home = new Home(config.home);
+  if (home.runningInstance()) throw new Error(`Warrant is running on ${home.folder}. Stop it first.`);
   const named = secretFileOf(config, home);
   const old = config.WARRANT_SECRET ?? readSecretFile(named);
   if (!old || !(config.DATABASE_URL || existsSync(home.postgres)))
