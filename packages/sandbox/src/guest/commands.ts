@@ -1,10 +1,11 @@
-import type { ProcessListing } from '../interface.ts';
+import { type ProcessListing, WORKSPACE } from '../interface.ts';
 import { HOME, SCRATCH } from '../layout.ts';
 import type { Answer, RunCall } from '../wire/calls.ts';
 import type { Dialogue } from './dialogue.ts';
 import { Execution, within } from './execution.ts';
 import type { Memory } from './memory.ts';
-import type { Watcher } from './output.ts';
+import { Spill, type Watcher } from './output.ts';
+import { type Setting, Shell } from './shell.ts';
 
 /** Long enough for a background command that fails at once to say so. */
 const BACKGROUND_MOMENT_MS = 500;
@@ -17,6 +18,9 @@ export class Commands {
   private readonly remembered: { execution: Execution; bytes: number }[] = [];
   private rememberedBytes = 0;
   private readonly env: Record<string, string>;
+  private lastSetting: Setting | null = null;
+  private spare: Shell | null = null;
+  private nextSpill: Spill | null = null;
 
   constructor(
     private readonly memory: Memory,
@@ -29,12 +33,30 @@ export class Commands {
 
   run(call: RunCall, script: Buffer, watcher: Watcher | null): Promise<Answer> {
     if (!this.executions.has(call.id)) {
-      const outputPath = `${SCRATCH}/output/${this.executions.size + 1}.log`;
-      const execution = new Execution({ ...call, env: { ...this.env, ...call.env } }, script, outputPath, this.memory);
+      const setting = { ...call, env: { ...this.env, ...call.env } };
+      const spill = this.nextSpill ?? this.openSpill();
+      this.nextSpill = null;
+      const execution = new Execution(setting, script, spill, this.memory, () => this.takeShell(setting));
       this.executions.set(call.id, execution);
       void execution.ended.then(() => this.remember(execution));
     }
     return this.attach(call.id, watcher);
+  }
+
+  /**
+   * Starts the next command's shell while the model thinks, if that command may well be like the last. A folder other
+   * than the workspace could be replaced meanwhile, and `BASH_ENV` names a script, which must not run early.
+   */
+  getReady(): void {
+    const setting = this.lastSetting;
+    if (this.spare || setting?.cwd !== WORKSPACE || 'BASH_ENV' in setting.env) return;
+    try {
+      this.nextSpill ??= this.openSpill();
+      this.spare = new Shell(setting, this.memory);
+      this.memory.overlook(this.spare.child.pid);
+    } catch {
+      // The command meets the same fault, and reports it.
+    }
   }
 
   async attach(id: string, watcher: Watcher | null): Promise<Answer> {
@@ -68,6 +90,21 @@ export class Commands {
 
   async killAll(): Promise<void> {
     await Promise.all([...this.executions.keys()].map((id) => this.kill(id)));
+  }
+
+  private openSpill(): Spill {
+    return new Spill(`${SCRATCH}/output/${this.executions.size + 1}.log`);
+  }
+
+  private takeShell(setting: Setting): Shell {
+    if (setting.dialogue) return new Shell(setting, this.memory);
+    const { spare } = this;
+    this.lastSetting = setting;
+    this.spare = null;
+    this.memory.overlook(undefined);
+    if (spare?.suits(setting)) return spare;
+    spare?.dismiss();
+    return new Shell(setting, this.memory);
   }
 
   private remember(execution: Execution): void {

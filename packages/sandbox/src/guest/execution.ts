@@ -1,22 +1,15 @@
-import { spawn } from 'node:child_process';
-import { closeSync, readSync, statSync, writeFileSync } from 'node:fs';
-import { Socket } from 'node:net';
-import { constants } from 'node:os';
+import { readSync } from 'node:fs';
 import type { CommandResult } from '../interface.ts';
-import { exactEnv } from '../variables.ts';
 import type { Answer, RunCall, RunReply } from '../wire/calls.ts';
 import { Dialogue } from './dialogue.ts';
 import type { Memory } from './memory.ts';
-import { HeadAndTail, LiveOutput, Spill } from './output.ts';
-import { takePipe } from './pipes.ts';
-import { bashPath } from './programs.ts';
+import { HeadAndTail, LiveOutput, type Spill } from './output.ts';
+import type { Shell } from './shell.ts';
 
 /** How long output may trail the shell's exit, when a child still holds the pipe. */
 const TRAILING_MS = 30;
 /** Between SIGTERM and SIGKILL. */
 const GRACE_MS = 500;
-/** The kernel takes at most 128 KiB in one argument. */
-const MAX_INLINE_SCRIPT = 100 * 1024;
 const PIPE_CAPACITY = 1024 * 1024;
 const SCRIPT_START_BYTES = 400;
 const CANNOT_RUN = 126;
@@ -35,7 +28,6 @@ export class Execution {
   readonly ended: Promise<void>;
   readonly scriptStart: string;
   dialogue: Dialogue | undefined;
-  private readonly spill: Spill;
   /** Not by `performance`, whose first use loads a dozen modules. */
   private readonly startedAt = process.uptime();
   private kept: HeadAndTail | null;
@@ -46,14 +38,14 @@ export class Execution {
   constructor(
     readonly call: RunCall,
     script: Buffer,
-    outputPath: string,
-    private readonly memory: Memory,
+    private readonly spill: Spill,
+    memory: Memory,
+    takeShell: () => Shell,
   ) {
     this.scriptStart = script.toString('utf8', 0, SCRIPT_START_BYTES);
-    this.spill = new Spill(outputPath);
     this.kept = new HeadAndTail(call.keepBytes);
     const killsBefore = memory.kills();
-    this.ended = this.execute(script)
+    this.ended = this.execute(script, takeShell)
       .catch((error: unknown) => {
         this.record(Buffer.from(`The command could not start: ${error instanceof Error ? error.message : ''}\n`));
         this.spill.close();
@@ -102,46 +94,23 @@ export class Execution {
     }
   }
 
-  private async execute(script: Buffer): Promise<number> {
-    const { cwd, env, timeoutMs } = this.call;
-    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`);
+  private async execute(script: Buffer, takeShell: () => Shell): Promise<number> {
+    const { timeoutMs } = this.call;
     if (script.includes(0)) throw new Error('it holds a NUL byte, which bash cannot read.');
-    const args = script.length <= MAX_INLINE_SCRIPT ? ['-c', '--', script.toString()] : [this.saveScript(script)];
-
-    const pipe = takePipe();
-    const reader = new Socket({ fd: pipe.read, readable: true, writable: false });
-    reader.on('data', (chunk: Buffer) => this.record(chunk)).on('error', () => reader.destroy());
-    const closed = new Promise((resolve) => reader.on('close', resolve)).then(() => this.spill.close());
-
-    const exited = new Promise<number>((resolve, reject) => {
-      const child = this.memory.expendable(() =>
-        spawn(bashPath(), args, {
-          argv0: 'bash',
-          cwd,
-          env: exactEnv(env),
-          detached: true,
-          stdio: this.call.dialogue ? ['pipe', 'pipe', pipe.write] : ['ignore', pipe.write, pipe.write],
-        }),
-      );
-      this.group = child.pid;
-      if (child.stdin && child.stdout) this.dialogue = new Dialogue(child.stdin, child.stdout);
-      child.on('error', reject);
-      child.on('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
-    });
-    closeSync(pipe.write);
+    const shell = takeShell();
+    shell.run(script);
+    const { child, reader, exited } = shell;
+    reader.on('data', (chunk: Buffer) => this.record(chunk));
+    const closed = shell.closed.then(() => this.spill.close());
+    this.group = child.pid;
+    if (child.stdin && child.stdout) this.dialogue = new Dialogue(child.stdin, child.stdout);
 
     const timer = timeoutMs === null ? undefined : setTimeout(() => void this.stop('timed_out'), timeoutMs);
     const exitCode = await exited.finally(() => clearTimeout(timer));
     await within(TRAILING_MS, closed);
-    if (!reader.destroyed) this.drain(pipe.read);
+    if (!reader.destroyed) this.drain(shell.readerFd);
     this.signal(this.stoppedAs ? 'SIGKILL' : 0);
     return exitCode;
-  }
-
-  private saveScript(script: Buffer): string {
-    const path = `${this.spill.path}.sh`;
-    writeFileSync(path, script);
-    return path;
   }
 
   /** All that the shell wrote is in the pipe by now, however busy the machine is. */

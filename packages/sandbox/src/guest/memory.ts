@@ -22,6 +22,7 @@ export class Memory {
   private readonly events = CGROUP_EVENTS.find((path) => readOrEmpty(path) !== '');
   private readonly ownScore = readOrEmpty(OOM_SCORE);
   private killedHere = 0;
+  private overlooked: number | undefined;
   private timer: NodeJS.Timeout | null = null;
 
   constructor(private readonly limitBytes: number | undefined) {}
@@ -33,14 +34,24 @@ export class Memory {
 
   /** Starts a process that the kernel will sacrifice before the guest. The score is inherited at the fork. */
   expendable<T>(start: () => T): T {
-    const limit = this.limitBytes;
-    if (limit !== undefined) this.timer ??= setInterval(() => this.enforce(limit / 1024), POLL_MS);
+    this.watch();
     this.setScore('1000');
     try {
       return start();
     } finally {
       this.setScore(this.ownScore);
     }
+  }
+
+  /** A process that only waits is no reason to keep looking. It is watched again once another, or none, is named. */
+  overlook(pid: number | undefined): void {
+    this.overlooked = pid;
+    this.watch();
+  }
+
+  private watch(): void {
+    const limit = this.limitBytes;
+    if (limit !== undefined) this.timer ??= setInterval(() => this.enforce(limit / 1024), POLL_MS);
   }
 
   private setScore(score: string): void {
@@ -54,7 +65,7 @@ export class Memory {
   private enforce(limitKb: number): void {
     const pids = readdirSync('/proc')
       .map(Number)
-      .filter((pid) => pid > 1 && pid !== process.pid);
+      .filter((pid) => pid > 1 && pid !== process.pid && pid !== this.overlooked);
     if (pids.length === 0 && this.timer) {
       clearInterval(this.timer);
       this.timer = null;

@@ -129,7 +129,8 @@ class Guest {
       case 'checkout':
         return this.trees.checkout({ ...call, pack: payload });
       case 'save_tree':
-        return this.trees.save(call.since);
+        // A save ends a step, and its answer leaves first.
+        return this.trees.save(call.since).finally(() => setImmediate(() => this.commands.getReady()));
       case 'restore_tree':
         return this.trees.restore(call.tree, payload);
       case 'connect':

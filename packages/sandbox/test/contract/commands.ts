@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { type Bench, run, sh, unique } from './bench.ts';
+import { type Bench, headOf, run, sh, unique } from './bench.ts';
 
 export function commands(bench: Bench) {
   it('gives the exit code, with output and errors in the order they were written', async () => {
@@ -17,6 +17,40 @@ export function commands(bench: Bench) {
     await sh(bench.shared, 'mkdir -p "/tmp/a b"');
     const long = `# ${'x'.repeat(400_000)}\necho "$PWD $WORD"`;
     expect(await sh(bench.shared, long, { cwd: '../tmp/a b', env: { WORD: '$é' } })).toBe('/tmp/a b $é');
+  });
+
+  it('gives a script to bash byte for byte, counts its lines from 1, and keeps it out of the process list', async () => {
+    const odd = '\x01\x7f\\ é\t\r';
+    expect(await sh(bench.shared, `printf %s '${odd}' | od -An -tx1 | tr -d ' '`)).toBe(
+      Buffer.from(odd).toString('hex'),
+    );
+    expect((await run(bench.shared, 'true\nno-such-program')).head).toMatch(/^bash: line 2: no-such-program/);
+    expect(await sh(bench.shared, 'grep -c own-words /proc/$$/cmdline || true; echo $0 $#; test ! -e /dev/fd/3')).toBe(
+      '0\nbash 0',
+    );
+    expect((await run(bench.shared, '-x')).head).toMatch(/-x: command not found/);
+  });
+
+  it('starts the next shell after a save, and uses it only for a like command', async () => {
+    const sandbox = await bench.open();
+    const base = headOf(bench.repo({ 'a/file': '1' }));
+    await sandbox.checkout(base);
+    async function afterSave() {
+      await sandbox.saveTree(base.tree);
+      await sandbox.processes();
+    }
+    await sh(sandbox, '(until [ -e /tmp/go ]; do sleep 0.02; done; sleep 0 & echo $! > /tmp/later) >/dev/null 2>&1 &');
+    await afterSave();
+    await sandbox.write('/tmp/go', Buffer.alloc(0));
+    await expect.poll(async () => (await sandbox.read('/tmp/later')).size, { timeout: 30_000 }).toBeGreaterThan(0);
+    expect(await sh(sandbox, 'test $$ -lt "$(cat /tmp/later)" && echo started early')).toBe('started early');
+
+    await afterSave();
+    expect(await sh(sandbox, 'echo $WORD', { env: { WORD: 'new' } })).toBe('new');
+    await afterSave();
+    expect(await sh(sandbox, 'echo "[$WORD]"')).toBe('[]');
+    await afterSave();
+    expect(await sh(sandbox, 'ls', { cwd: 'a' })).toBe('file');
   });
 
   it('says why a command cannot start', async () => {

@@ -1,0 +1,81 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync, statSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { exactEnv } from '../variables.ts';
+import type { RunCall } from '../wire/calls.ts';
+import type { Memory } from './memory.ts';
+import { takePipe } from './pipes.ts';
+import { bashPath } from './programs.ts';
+
+export type Setting = Pick<RunCall, 'cwd' | 'env' | 'dialogue'>;
+
+/**
+ * Does what `bash -c` does, with a script that comes later on descriptor 3. So the script may be of any length, and
+ * `pkill -f` finds no shell by the pattern in its own command line. On one line, since errors count lines from here.
+ */
+const LOADER = [
+  // 1 is the end of the input. After any other failure there is no script, which must not pass for an empty one.
+  'IFS= read -r -N 2147483647 -u 3 BASH_EXECUTION_STRING || [ $? = 1 ] || exit 126',
+  'exec 3<&-',
+  'SECONDS=0',
+  'eval -- "$BASH_EXECUTION_STRING"',
+].join('; ');
+
+/** A bash in a process group of its own, which waits for its one script. */
+export class Shell {
+  readonly child: ChildProcess;
+  /** Its output and errors. */
+  readonly reader: Socket;
+  readonly readerFd: number;
+  readonly closed: Promise<unknown>;
+  readonly exited: Promise<number>;
+  private readonly key: string;
+
+  constructor(setting: Setting, memory: Memory) {
+    const { cwd, env, dialogue } = setting;
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`);
+    this.key = keyOf(setting);
+    const pipe = takePipe();
+    const reader = new Socket({ fd: pipe.read, readable: true, writable: false });
+    [this.reader, this.readerFd] = [reader, pipe.read];
+    this.closed = new Promise((resolve) => reader.on('error', () => reader.destroy()).on('close', resolve));
+    try {
+      this.child = memory.expendable(() =>
+        spawn(bashPath(), ['-c', LOADER], {
+          argv0: 'bash',
+          cwd,
+          env: exactEnv(env),
+          detached: true,
+          stdio: dialogue ? ['pipe', 'pipe', pipe.write, 'pipe'] : ['ignore', pipe.write, pipe.write, 'pipe'],
+        }),
+      );
+    } finally {
+      closeSync(pipe.write);
+    }
+    this.exited = new Promise((resolve, reject) => {
+      this.child.on('error', reject);
+      this.child.on('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0)));
+    });
+    // A shell that could not start, or has ended, says so through `exited`, to whoever gives it a script.
+    this.exited.catch(() => {});
+    this.child.stdio?.[3]?.on('error', () => {});
+  }
+
+  suits(setting: Setting): boolean {
+    return this.child.exitCode === null && this.child.signalCode === null && this.key === keyOf(setting);
+  }
+
+  run(script: Buffer): void {
+    const input = this.child.stdio?.[3];
+    if (input instanceof Socket) input.end(script);
+  }
+
+  /** For one that was given no script. */
+  dismiss(): void {
+    this.child.kill('SIGKILL');
+    this.reader.destroy();
+  }
+}
+
+const keyOf = ({ cwd, env, dialogue }: Setting): string => JSON.stringify([cwd, env, Boolean(dialogue)]);
