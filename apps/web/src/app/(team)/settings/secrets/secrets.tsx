@@ -8,7 +8,7 @@ import { api } from '#client/api.tsx';
 import { Button } from '#ui/button.tsx';
 import { Dialog } from '#ui/dialog.tsx';
 import { Loading } from '#ui/empty.tsx';
-import { Entries } from '#ui/entries.tsx';
+import { Entries, Entry } from '#ui/entries.tsx';
 import { Failure } from '#ui/failure.tsx';
 import { useCan } from '#ui/roles.tsx';
 import { Ago } from '#ui/time.tsx';
@@ -51,15 +51,17 @@ export function Secrets({ scopes }: { scopes: [Scope, ...Scope[]] }): ReactNode 
       ) : (
         <Entries>
           {secrets.map((secret) => (
-            <li key={secret.id} className="flex gap-x-4 gap-y-2 p-3 max-sm:flex-col sm:items-center">
-              <div className="min-w-0 flex-1">
-                <p className="font-mono text-sm font-medium">{secret.name}</p>
-                <p className="mt-0.5 text-sm text-muted">
+            <Entry
+              key={secret.id}
+              title={<span className="font-mono">{secret.name}</span>}
+              text={
+                <>
                   {scopeName(secret.repository)} · {USES[secret.use].label} · set <Ago at={secret.updatedAt} />
-                </p>
-              </div>
+                </>
+              }
+            >
               {!locked && (
-                <div className="flex gap-1">
+                <>
                   <Button aria-label={`Replace ${secret.name}`} onClick={() => setOpen({ type: 'replace', secret })}>
                     Replace
                   </Button>
@@ -70,9 +72,9 @@ export function Secrets({ scopes }: { scopes: [Scope, ...Scope[]] }): ReactNode 
                   >
                     Remove
                   </Button>
-                </div>
+                </>
               )}
-            </li>
+            </Entry>
           ))}
         </Entries>
       )}

@@ -110,11 +110,9 @@ export function Figures({ run, report }: RunReport): ReactNode {
           title="Time horizon"
           text="How long a task may take a person, for the agent to resolve it this often."
         >
+          {horizon.points.length > 1 && <HorizonChart horizon={horizon} />}
           {horizon.curve ? (
-            <>
-              <HorizonChart horizon={horizon} />
-              <Facts facts={horizon.horizons.map((each) => [words.percent(each.share), words.describeHorizon(each)])} />
-            </>
+            <Facts facts={horizon.horizons.map((each) => [words.percent(each.share), words.describeHorizon(each)])} />
           ) : (
             <p className="text-sm text-muted">{horizon.reason}</p>
           )}
