@@ -182,7 +182,7 @@ export class Trees {
     if (this.indexed === null && this.index.isLarge) await this.index.split();
     await unstage(absent);
     await stage(files);
-    if (files.some(isIgnoreFile)) await unstageNewlyIgnored(this.base);
+    if ([...files, ...absent].some(isIgnoreFile)) await unstageNewlyIgnored(this.base);
     written?.suspect(found);
     this.written = written;
     return unreadable;
