@@ -5,6 +5,7 @@ export type { Mine, PastChange } from './cases/mine-port.ts';
 export type { Compactor, Dropped } from './context/compaction/summary.ts';
 export type { PluginAnswer, PluginCall } from './extensions/plugin-port.ts';
 export { withExtensions } from './extensions/read.ts';
+export { appendingBy } from './loop/appending.ts';
 export { drive, settle } from './loop/loop.ts';
 export { masked } from './loop/masked.ts';
 export { Interrupted, type Ports, type Repository, type Site, type Terms } from './loop/ports.ts';

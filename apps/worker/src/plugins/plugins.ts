@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Config } from '@warrant/config';
-import { abortable, type PluginAnswer, type PluginCall, type Ports } from '@warrant/harness';
+import { abortable, appendingBy, type PluginAnswer, type PluginCall, type Ports } from '@warrant/harness';
 import type { EventBody } from '@warrant/protocol';
 import type { Logger } from 'pino';
 import { z } from 'zod';
@@ -132,15 +132,9 @@ export class PluginSet {
       for (const { name, process } of listeners)
         process.request({ op: 'events', origin, events }).catch((error: unknown) => this.#explain(origin, name, error));
     };
-    return {
-      get state() {
-        return log.state;
-      },
-      unread: () => log.unread(),
-      async append(events, pack) {
-        await log.append(events, pack);
-        tell(events);
-      },
-    };
+    return appendingBy(log, async (events, pack) => {
+      await log.append(events, pack);
+      tell(events);
+    });
   }
 }

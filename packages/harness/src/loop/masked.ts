@@ -1,5 +1,7 @@
 import { type Masker, masker } from '@warrant/policy';
-import type { Ports } from './ports.ts';
+import type { EventBody } from '@warrant/protocol';
+import { appendingBy } from './appending.ts';
+import type { EventLog, Ports } from './ports.ts';
 
 /**
  * The same ports, with secrets masked in all that leaves through them. The model's requests are built from the log,
@@ -10,16 +12,12 @@ export function masked(ports: Ports): Ports {
   const { log, artifacts } = ports;
   const mask = masker(ports.site.secrets);
   const streams = new Map<string, { id: string; stream: ReturnType<Masker['stream']> }>();
+  const append: EventLog['append'] = (events, pack) => log.append(mask.deep(events), pack);
   return {
     ...ports,
-    log: {
-      get state() {
-        return log.state;
-      },
-      append: (events, pack) => log.append(mask.deep(events), pack),
-      stage: (events) => log.stage?.(mask.deep(events)) ?? log.append(mask.deep(events)),
-      unread: () => log.unread(),
-    },
+    log: Object.assign(appendingBy(log, append), {
+      stage: (events: EventBody[]) => log.stage?.(mask.deep(events)) ?? append(events),
+    }),
     artifacts: {
       putLog: (text) => artifacts.putLog(mask.text(text)),
       putFile: (bytes) => artifacts.putFile(bytes),

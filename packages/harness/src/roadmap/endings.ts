@@ -12,6 +12,7 @@ import {
   type TaskState,
   type TrackedFeature,
 } from '@warrant/protocol';
+import { appendingBy } from '../loop/appending.ts';
 import type { Ports } from '../loop/ports.ts';
 
 type Ended = Extract<EventBody, { type: 'task.ended' }>;
@@ -107,14 +108,5 @@ export function inSessions(ports: Ports): Ports {
       each.type === 'task.ended' && each.cause === 'verdict' ? endWhole(roadmap, each) : each,
     );
   };
-  return {
-    ...ports,
-    log: {
-      get state() {
-        return log.state;
-      },
-      append: async (events, pack) => log.append(await rewrite(events), pack),
-      unread: () => log.unread(),
-    },
-  };
+  return { ...ports, log: appendingBy(log, async (events, pack) => log.append(await rewrite(events), pack)) };
 }

@@ -1,4 +1,5 @@
 import { type ApprovalRequest, type Decision, type EventBody, type Person } from '@warrant/protocol';
+import { appendingBy } from '../loop/appending.ts';
 import type { Ports } from '../loop/ports.ts';
 
 const WARRANT: Person = { id: 'warrant', name: 'Warrant' };
@@ -25,15 +26,9 @@ export function unattended(ports: Ports): Ports {
     ...ports,
     // The agent is answered as in any task, and nothing is stored.
     knowledge: knowledge && { ...knowledge, propose: async () => true },
-    log: {
-      get state() {
-        return log.state;
-      },
-      append(events, pack) {
-        const asked = events.flatMap((event) => (event.type === 'approval.requested' ? [event.approval] : []));
-        return log.append([...events, ...asked.map(answerTo)], pack);
-      },
-      unread: () => log.unread(),
-    },
+    log: appendingBy(log, (events, pack) => {
+      const asked = events.flatMap((event) => (event.type === 'approval.requested' ? [event.approval] : []));
+      return log.append([...events, ...asked.map(answerTo)], pack);
+    }),
   };
 }
