@@ -56,6 +56,8 @@ export async function withInstance<T>(config: Config, work: (db: Database, url: 
   const secret = config.WARRANT_SECRET ?? readSecretFile(home.secret);
   if (databaseUrl && secret) return withDatabase(databaseUrl, secret, (db) => work(db, instance?.url ?? config.url));
   if (!instance)
-    throw new Error(`Warrant is not running on ${home.folder}. Start it, or set WARRANT_HOME to its folder.`);
+    throw new Error(
+      `Warrant is not running on ${home.folder}. Start it with \`warrant start\` (\`npm start\` in a clone), or set WARRANT_HOME to its folder.`,
+    );
   throw new Error(`Set ${databaseUrl ? 'WARRANT_SECRET' : 'DATABASE_URL'} to the value that Warrant was started with.`);
 }

@@ -189,7 +189,7 @@ async function write(
   const outcome = await explained(async () => {
     // A new sandbox has the files as they were before the call.
     if (!started || (!sandbox.adopted && tool.retry === 'safe')) return run(tool, args, context);
-    const unknown = 'The worker stopped during this call, and it was not run again.';
+    const unknown = 'Warrant was interrupted during this call, and it was not run again.';
     if (!sandbox.adopted) return failure(`${unknown} Its sandbox is gone, so how far it got is unknown. ${RESTORED}`);
     return (
       (await tool.recover?.(args, context)) ??

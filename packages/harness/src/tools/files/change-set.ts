@@ -20,7 +20,7 @@ export async function receipt({ sandbox, call }: ToolContext): Promise<ToolResul
     return file && ToolResult.parse(JSON.parse(file.bytes.toString()));
   } catch {
     throw new ToolError(
-      'The worker stopped during this call. Whether it took effect is unknown: look before you repeat it.',
+      'Warrant was interrupted during this call. Whether it took effect is unknown: look before you repeat it.',
     );
   }
 }
