@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Person } from '@warrant/protocol';
 import { seal } from './chain.ts';
 import type { Prisma, PrismaClient } from './generated/client.ts';
+import { isClash } from './refusal.ts';
 import type { TeamScope } from './team-scope.ts';
 
 /** Something done to a team rather than in a task. Nothing in it may be a secret: it is kept for good. */
@@ -47,17 +48,23 @@ export async function recordActIn(tx: Prisma.TransactionClient, teamId: string, 
 export const recordAct = (prisma: PrismaClient, teamId: string, act: Act): Promise<void> =>
   withAct({ prisma, teamId }, act, async () => {});
 
-/** Makes a change and records it, or does neither. */
-export const withAct = <Result>(
+/**
+ * Makes a change and records it, or does neither. Where a row's key lacks the team, Prisma's `upsert` reads
+ * and then inserts, so of two that arrive together one clashes. That one is made again, and then finds the row.
+ */
+export function withAct<Result>(
   { prisma, teamId }: Pick<TeamScope, 'prisma' | 'teamId'>,
   act: Act,
   change: (tx: Prisma.TransactionClient) => Promise<Result>,
-): Promise<Result> =>
-  prisma.$transaction(async (tx) => {
-    const result = await change(tx);
-    await recordActIn(tx, teamId, act);
-    return result;
-  });
+): Promise<Result> {
+  const attempt = (): Promise<Result> =>
+    prisma.$transaction(async (tx) => {
+      const result = await change(tx);
+      await recordActIn(tx, teamId, act);
+      return result;
+    });
+  return attempt().catch((error: unknown) => (isClash(error) ? attempt() : Promise.reject(error)));
+}
 
 /** A team's administrative acts: one hash chain, linked as a task's log is. */
 export class Acts {

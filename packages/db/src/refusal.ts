@@ -9,3 +9,6 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+/** Whether Prisma was refused a row because another has its key. */
+export const isClash = (error: unknown): boolean => error instanceof Error && 'code' in error && error.code === 'P2002';

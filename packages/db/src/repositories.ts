@@ -5,7 +5,7 @@ import { type Actor, requireMaintainer } from './accounts.ts';
 import { changesBetween, withAct } from './acts.ts';
 import type { Repository } from './generated/client.ts';
 import { newId } from './ids.ts';
-import { Refusal } from './refusal.ts';
+import { isClash, Refusal } from './refusal.ts';
 import type { TeamScope } from './team-scope.ts';
 import type { Vault } from './vault.ts';
 
@@ -46,8 +46,7 @@ export function spelling(repo: string): string {
 
 /** The name of a repository that is closed to the actor is found taken only by the database. */
 export function refuseTaken(error: unknown): never {
-  const taken = error instanceof Error && 'code' in error && error.code === 'P2002';
-  throw taken ? new Refusal('conflict', 'That name is taken. Choose another.') : error;
+  throw isClash(error) ? new Refusal('conflict', 'That name is taken. Choose another.') : error;
 }
 
 export class Repositories {

@@ -207,3 +207,17 @@ describe('a token', () => {
     expect(added.rows).toEqual([{ a: expect.stringContaining(maker.id) }]);
   });
 });
+
+test('two people who make a setting for the first time, together, both succeed', async () => {
+  const settings = { enabled: true, drafts: false, forks: true };
+  // While the chain of acts is held, the first cannot commit, and the second waits for its row.
+  const holder = await sql.connect();
+  await holder.query('BEGIN; SELECT FROM act_heads FOR UPDATE');
+  const saving = Promise.all(
+    [people.owner, people.maintainer].map((by) => team.checks.configure('shop', settings, by)),
+  );
+  const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+  await expect.poll(async () => (await sql.query(waiting)).rowCount, { timeout: 30_000 }).toBe(2);
+  await holder.query('COMMIT').finally(() => holder.release());
+  expect(await saving).toEqual(Array(2).fill({ ...settings, error: null }));
+});
