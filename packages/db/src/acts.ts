@@ -49,8 +49,8 @@ export const recordAct = (prisma: PrismaClient, teamId: string, act: Act): Promi
   withAct({ prisma, teamId }, act, async () => {});
 
 /**
- * Makes a change and records it, or does neither. Where a row's key lacks the team, Prisma's `upsert` reads
- * and then inserts, so of two that arrive together one clashes. That one is made again, and then finds the row.
+ * Makes a change and records it, or does neither. With a condition, such as a person's closed repositories, Prisma's
+ * `upsert` reads and then inserts, so of two that arrive together one clashes. That one is made again, and finds the row.
  */
 export function withAct<Result>(
   { prisma, teamId }: Pick<TeamScope, 'prisma' | 'teamId'>,

@@ -78,8 +78,8 @@ const PATHS: Record<Prisma.ModelName, Path | null> = {
 
 const pathOf = new Map(Object.entries(PATHS));
 
-/** A condition that leaves out a model's rows in the hidden repositories. */
-export function outside(model: string, hidden: readonly string[]): object {
+/** A condition that leaves out a model's rows in the hidden repositories; null if its rows are of none. */
+export function outside(model: string, hidden: readonly string[]): object | null {
   const identity = { notIn: hidden };
   const path = pathOf.get(model);
   if (path === 'task') return { task: { identity } };
@@ -88,7 +88,7 @@ export function outside(model: string, hidden: readonly string[]): object {
   if (path === 'task, if any') return { OR: [{ taskId: null }, { task: { identity } }] };
   if (path === 'identity, if any') return { OR: [{ identity: null }, { identity }] };
   if (path === 'repository, if any') return { OR: [{ repositoryId: null }, { repository: { identity } }] };
-  return path ? { [path]: identity } : {};
+  return path ? { [path]: identity } : null;
 }
 
 /** Anyone can name a repository by its address, and a task there would be given its credential. */

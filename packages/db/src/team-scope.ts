@@ -37,7 +37,9 @@ function confine(model: string, operation: string, args: Args, teamId: string, h
   };
   const confined = { ...args };
   if (!operation.startsWith('create')) {
-    const seen = hidden.length > 0 && { AND: [args.where?.AND ?? [], outside(model, hidden)].flat() };
+    // Even an empty condition would turn an `upsert` from one statement into a read and an insert.
+    const open = hidden.length > 0 && outside(model, hidden);
+    const seen = open && { AND: [args.where?.AND ?? [], open].flat() };
     confined.where = { ...args.where, ...seen, teamId };
   }
   if (args.data) confined.data = Array.isArray(args.data) ? args.data.map(own) : own(args.data);

@@ -208,14 +208,18 @@ describe('a token', () => {
   });
 });
 
-test('two people who make a setting for the first time, together, both succeed', async () => {
+test('two first saves of a setting at once both succeed, for someone to whom another repository is closed', async () => {
   const settings = { enabled: true, drafts: false, forks: true };
+  await team.repositories.save(
+    RepositoryInput.parse({ name: 'vault', address: 'https://example.com/vault' }),
+    people.owner,
+  );
+  await team.access.setPeople('vault', [], people.owner);
+  const { checks } = await db.teamOf(people.maintainer);
   // While the chain of acts is held, the first cannot commit, and the second waits for its row.
   const holder = await sql.connect();
   await holder.query('BEGIN; SELECT FROM act_heads FOR UPDATE');
-  const saving = Promise.all(
-    [people.owner, people.maintainer].map((by) => team.checks.configure('shop', settings, by)),
-  );
+  const saving = Promise.all([1, 2].map(() => checks.configure('shop', settings, people.maintainer)));
   const waiting = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
   await expect.poll(async () => (await sql.query(waiting)).rowCount, { timeout: 30_000 }).toBe(2);
   await holder.query('COMMIT').finally(() => holder.release());
