@@ -13,7 +13,7 @@ const POLL_MS = 2000;
 /** A reader this far behind loses live output, which the next event holds anyway. */
 const MOST_WAITING = 2000;
 /** Events and output come in bursts, and each write to a reader is dear. */
-const GATHER_MS = 10;
+const GATHER_MS = 15;
 
 /** Signals in the order they came, for one reader. */
 class Mailbox {
