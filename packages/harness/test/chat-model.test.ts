@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { Reply } from '@warrant/protocol';
 import { bash, delta, sendError, sendEvents, sendStream, startModel } from '@warrant/testing/model';
 import fc from 'fast-check';
@@ -188,6 +189,16 @@ describe('text and usage', () => {
     expect(whole).toMatchObject({ text: 'hi', calls: [{ arguments: A }, { arguments: B }] });
     const events = `data: ${JSON.stringify(delta({ content: 'hi' }, 'stop'))}\n\n`;
     expect((await connect(document(200, 'text/plain', events)).ask()).text).toBe('hi');
+  });
+
+  test.each([
+    ['a header that is not ASCII', { 'x-region': 'Zürich' }, (bytes) => bytes],
+    ['gzip that was not asked for', { 'content-encoding': 'gzip' }, gzipSync],
+    ['Brotli that was not asked for', { 'content-encoding': 'br' }, brotliCompressSync],
+  ])('a reply with %s is read', async (_, headers, encode) => {
+    const body = encode(Buffer.from(`data: ${JSON.stringify(delta({ content: 'Done.' }, 'stop'))}\n\n`));
+    const { ask } = connect(({ response }) => void response.writeHead(200, headers).end(body));
+    expect(await ask()).toMatchObject({ text: 'Done.' });
   });
 
   test('a finished reply counts although the stream stays open', async () => {

@@ -1,4 +1,5 @@
-import { Readable } from 'node:stream';
+import { pipeline, Readable, type Transform } from 'node:stream';
+import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { viaProxy } from '@warrant/sandbox/upstream';
 import { Agent, buildConnector, request } from 'undici';
 
@@ -6,6 +7,12 @@ import { Agent, buildConnector, request } from 'undici';
 const MOST_RESPONSE_BYTES = 512 * 1024 * 1024;
 /** A `Response` with one of these may have no body. */
 const BODILESS = new Set([204, 205, 304]);
+/** None is asked for, but some gateways pass on a provider's compressed answer regardless. */
+const DECODERS = new Map<string | undefined, () => Transform>([
+  ['gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+]);
 
 /** Node's own fetch gives up after 300 s without headers or body; the idle limit alone decides here. */
 const dispatcher = new Agent({
@@ -29,8 +36,16 @@ export async function plainFetch(url: string | URL | Request, init: RequestInit 
     body: init.body,
     signal: init.signal,
   });
-  const headers = Object.entries(answer.headers).map(([name, value]): [string, string] => [name, String(value)]);
-  if (!BODILESS.has(status)) return new Response(Readable.toWeb(answer.body) as ReadableStream, { status, headers });
-  await answer.body.dump();
-  return new Response(null, { status, headers });
+  const headers = new Headers();
+  // undici reads a value as UTF-8, and `Headers` takes one character for each byte.
+  for (const [name, value] of Object.entries(answer.headers))
+    headers.set(name, Buffer.from(String(value)).toString('latin1'));
+  if (BODILESS.has(status)) {
+    await answer.body.dump();
+    return new Response(null, { status, headers });
+  }
+  const decoder = DECODERS.get(headers.get('content-encoding')?.toLowerCase());
+  // A failure of either stream reaches the reader through the decoder.
+  const body = decoder ? pipeline(answer.body, decoder(), () => {}) : answer.body;
+  return new Response(Readable.toWeb(body) as ReadableStream, { status, headers });
 }
