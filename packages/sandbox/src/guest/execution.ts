@@ -4,7 +4,7 @@ import type { Answer, RunCall, RunReply } from '../wire/calls.ts';
 import { Dialogue } from './dialogue.ts';
 import type { Memory } from './memory.ts';
 import { HeadAndTail, LiveOutput, type Spill } from './output.ts';
-import type { Shell } from './shell.ts';
+import { groupsUnder, type Shell } from './shell.ts';
 
 /** How long output may trail the shell's exit, when a child still holds the pipe. */
 const TRAILING_MS = 30;
@@ -22,7 +22,15 @@ export function within(ms: number, promise: Promise<unknown>): Promise<void> {
   });
 }
 
-/** One script, run as one process group. */
+function reaches(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** One script, run as one session, whose first process group is the shell's. */
 export class Execution {
   readonly live = new LiveOutput();
   readonly ended: Promise<void>;
@@ -86,12 +94,11 @@ export class Execution {
   }
 
   private signal(signal: NodeJS.Signals | 0): void {
-    try {
-      if (this.group !== undefined) process.kill(-this.group, signal);
-    } catch {
-      // The group is empty, and its id may be given to another.
-      this.group = undefined;
-    }
+    if (this.group === undefined) return;
+    // Every command ends with signal 0, which must not cost a look at each process.
+    const groups = signal === 0 ? [this.group] : groupsUnder(this.group);
+    // With none left, the id may be given to another.
+    if (groups.filter((group) => reaches(group, signal)).length === 0) this.group = undefined;
   }
 
   private async execute(script: Buffer, takeShell: () => Shell): Promise<number> {
@@ -107,7 +114,8 @@ export class Execution {
 
     const timer = timeoutMs === null ? undefined : setTimeout(() => void this.stop('timed_out'), timeoutMs);
     const exitCode = await exited.finally(() => clearTimeout(timer));
-    await within(TRAILING_MS, closed);
+    // SIGTERM ends the shell at once, and the grace is for the program that it waited for.
+    await within(this.stoppedAs ? GRACE_MS : TRAILING_MS, closed);
     if (!reader.destroyed) this.drain(shell.readerFd);
     this.signal(this.stoppedAs ? 'SIGKILL' : 0);
     return exitCode;

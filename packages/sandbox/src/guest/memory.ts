@@ -5,7 +5,7 @@ const OOM_SCORE = '/proc/self/oom_score_adj';
 const CGROUP_EVENTS = ['/sys/fs/cgroup/memory.events', '/sys/fs/cgroup/memory/memory.oom_control'];
 
 /** Empty for a file that is missing, as a process's are from the moment it ends. */
-function readOrEmpty(path: string): string {
+export function readOrEmpty(path: string): string {
   try {
     return readFileSync(path, 'utf8');
   } catch {

@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, statSync } from 'node:fs';
+import { closeSync, readdirSync, statSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { exactEnv } from '../variables.ts';
 import type { RunCall } from '../wire/calls.ts';
-import type { Memory } from './memory.ts';
+import { type Memory, readOrEmpty } from './memory.ts';
 import { takePipe } from './pipes.ts';
 import { bashPath } from './programs.ts';
 
@@ -22,7 +22,19 @@ const LOADER = [
   'eval -- "$BASH_EXECUTION_STRING"',
 ].join('; ');
 
-/** A bash in a process group of its own, which waits for its one script. */
+/** The process groups in a shell's session. `timeout` makes one of its own, and so does each job under `set -m`. */
+export function groupsUnder(shell: number): number[] {
+  const groups = new Set([shell]);
+  for (const pid of readdirSync('/proc').filter(Number)) {
+    const stat = readOrEmpty(`/proc/${pid}/stat`);
+    // After the program's name, which may hold anything: its state, parent, group and session.
+    const [, , group, session] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (Number(session) === shell) groups.add(Number(group));
+  }
+  return [...groups];
+}
+
+/** A bash in a session of its own, which waits for its one script. */
 export class Shell {
   readonly child: ChildProcess;
   /** Its output and errors. */

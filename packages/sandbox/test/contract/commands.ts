@@ -90,6 +90,15 @@ export function commands(bench: Bench) {
     await sh(bench.shared, `while [ -e /proc/${parseInt(result.head)} ]; do sleep 0.05; done`);
   });
 
+  it('stops a program that has made a group of its own, and lets it have its last words', async () => {
+    const [id, ready] = [unique('server'), `/tmp/${unique('ready')}`];
+    const program = `trap "sleep 0.06; echo stopping; exit" TERM; : > ${ready}; sleep 300 & wait`;
+    const ended = run(bench.shared, `timeout 300 bash -c '${program}'`, { id });
+    await sh(bench.shared, `until [ -e ${ready} ]; do sleep 0.02; done`);
+    await bench.shared.kill(id);
+    expect(await ended).toMatchObject({ ending: 'killed', head: expect.stringContaining('stopping') });
+  });
+
   it('names exhausted memory, and goes on', async () => {
     const hog = 'node -e "const held = []; setInterval(() => held.length < 40 && held.push(Buffer.alloc(3e7, 1)), 10)"';
     expect(await run(bench.shared, hog)).toMatchObject({ ending: 'out_of_memory', exitCode: 137 });
