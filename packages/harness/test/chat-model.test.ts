@@ -1,4 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { Readable } from 'node:stream';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { Reply } from '@warrant/protocol';
 import { bash, delta, sendError, sendEvents, sendStream, startModel } from '@warrant/testing/model';
@@ -7,6 +8,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { chatModel } from '../src/models/connect.ts';
 import { droppedInputWarning } from '../src/models/dropped-input.ts';
 import { endpointOf } from '../src/models/endpoint.ts';
+import { webStreamOf } from '../src/models/plain-fetch.ts';
 
 const server = await startModel();
 afterAll(() => server.stop());
@@ -334,6 +336,17 @@ describe('faults', () => {
       response.destroy();
     });
     expect(error).toMatchObject({ fault: 'transient', message: expect.stringMatching(/was cut/) });
+  });
+
+  test('an answer that is dropped while more of it waits is closed, and throws nothing later', async () => {
+    const body = new Readable({ read: () => body.push(Buffer.alloc(100_000)) });
+    const reader = webStreamOf(body).getReader();
+    await nextTurn();
+    await reader.read();
+    await reader.cancel();
+    // Vitest fails the run on an uncaught exception.
+    await nextTurn();
+    expect(body.destroyed).toBe(true);
   });
 
   test('Retry-After is read as seconds or as a date', async () => {

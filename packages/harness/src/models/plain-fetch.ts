@@ -1,4 +1,4 @@
-import { pipeline, Readable, type Transform } from 'node:stream';
+import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { viaProxy } from '@warrant/sandbox/upstream';
 import { Agent, buildConnector, request } from 'undici';
@@ -22,6 +22,21 @@ const dispatcher = new Agent({
   maxResponseSize: MOST_RESPONSE_BYTES,
   connect: viaProxy(buildConnector({})),
 });
+
+/** Not `Readable.toWeb`: cancelled while more of the body waits, that throws where nothing can catch it. */
+export function webStreamOf(body: Readable): ReadableStream<Uint8Array> {
+  const chunks: AsyncIterator<Uint8Array, undefined> = body[Symbol.asyncIterator]();
+  return new ReadableStream({
+    // A body can fail before its first read, which then reports it.
+    start: () => void body.on('error', () => {}),
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: () => void body.destroy(),
+  });
+}
 
 /**
  * Posts bytes, and follows no redirect. The real `fetch` also copies the conversation twice and passes it through web
@@ -47,5 +62,5 @@ export async function plainFetch(url: string | URL | Request, init: RequestInit 
   const decoder = DECODERS.get(headers.get('content-encoding')?.toLowerCase());
   // A failure of either stream reaches the reader through the decoder.
   const body = decoder ? pipeline(answer.body, decoder(), () => {}) : answer.body;
-  return new Response(Readable.toWeb(body) as ReadableStream, { status, headers });
+  return new Response(webStreamOf(body), { status, headers });
 }
