@@ -67,7 +67,10 @@ async function Overview({ caller: { db, actor } }: { caller: Caller }): Promise<
             {id} cannot list its sandboxes: {driver} does not answer. Run <code>warrant doctor</code> there.
           </Notice>
         ))}
-        <Rows none="No sandbox is running." total={sandboxes.length}>
+        <Rows
+          none={unlisted.length > 0 ? 'No other worker lists one.' : 'No sandbox is running.'}
+          total={sandboxes.length}
+        >
           {sandboxes.slice(0, MOST_ROWS).map((sandbox) => (
             <SandboxRow key={sandbox.name} sandbox={sandbox} />
           ))}
