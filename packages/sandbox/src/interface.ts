@@ -58,7 +58,7 @@ export interface Sandbox {
   /** True if it was already running, with its files, processes and command results. */
   readonly adopted: boolean;
 
-  /** Runs a bash script as one process group. An id that has run before is attached to, never run again. */
+  /** Runs a bash script as one session. An id that has run before is attached to, never run again. */
   run(command: Command): Promise<CommandResult>;
   /** The result of an earlier `run`, once it has one; null if this sandbox never saw the id. */
   attach(id: string, watch?: Watch): Promise<CommandResult | null>;
