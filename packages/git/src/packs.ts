@@ -31,7 +31,9 @@ async function unpack(directory: string, packs: Buffer[]): Promise<string[]> {
     if (!(error instanceof GitFailure)) throw error;
     // Trouble with the disk is no verdict on the pack, which must be tried again.
     if (
-      /No space left|quota|unable to (create|write)|insufficient permission|not a git repository/.test(error.message)
+      /No space left|Out of diskspace|quota|unable to (create|write)|insufficient permission|not a git repository/.test(
+        error.message,
+      )
     ) {
       throw error;
     }

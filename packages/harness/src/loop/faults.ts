@@ -10,7 +10,7 @@ function isFullDisk(error: unknown): boolean {
   if (error instanceof FileError) return error.code === 'no_space';
   // Those two quote a command or a provider, whose words say nothing of this disk.
   if (error instanceof SetupFailed || error instanceof ModelError) return false;
-  return error instanceof Error && /ENOSPC|No space left on device/.test(error.message);
+  return error instanceof Error && /ENOSPC|No space left on device|Out of diskspace/.test(error.message);
 }
 
 /** What a fault means for the task. Null for one that is the worker's and not the task's, such as a lost lease. */

@@ -55,7 +55,7 @@ export function runProgram(
     child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-2000)));
     child.on('close', (code) => {
       if (code === 0) return resolve(Buffer.concat(chunks));
-      const full = /No space left|quota exceeded/i.test(complaint);
+      const full = /No space left|Out of diskspace|quota exceeded/i.test(complaint);
       reject(new FileError(full ? 'no_space' : 'invalid', `${program} failed in the sandbox: ${complaint.trim()}`));
     });
     // A program that fails early stops reading; its exit code tells the story.
