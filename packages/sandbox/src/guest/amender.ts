@@ -12,13 +12,15 @@ import {
 } from '@warrant/git/plumbing';
 import { PRIVATE_GIT } from '../layout.ts';
 import type { EnvironmentFiles } from './environment-files.ts';
-import { type BytePath, gitPaths, isIgnoreFile, NO_INDEX, onDisk, startGit } from './git.ts';
+import { type BytePath, gitPaths, NO_INDEX, onDisk, startGit } from './git.ts';
 import { presence } from './staging.ts';
 import { stampOf } from './written.ts';
 
 /** Past these, git is the quicker, and it does not keep the guest from its other calls. */
 const MOST_FILES = 2000;
 const MOST_BYTES = 16 * 1024 * 1024;
+/** Such a file may change what is ignored, or be one that git refuses, as it does a link named `.gitmodules`. */
+const GITS_OWN = /(^|\/)(\.git[^/]*|gi[^/]*~\d+)$/i;
 
 export type IndexEntry = Pick<TreeEntry, 'mode' | 'oid'>;
 
@@ -130,7 +132,7 @@ export class Amender {
       if (stamp) read.set(file, `${stamp} ${mode} ${oid}`);
       if (saved?.oid !== oid || saved.mode !== mode) edits.push({ path, mode, content });
     }
-    if (edits.some(({ path }) => isIgnoreFile(path))) throw new Unusual();
+    if (edits.some(({ path }) => GITS_OWN.test(path))) throw new Unusual();
     this.read = read;
     return edits;
   }

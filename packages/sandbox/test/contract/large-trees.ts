@@ -21,7 +21,8 @@ const CHANGES = [
   'echo back > b/y/kept.log',
   'echo "!*.log" > logs/.gitignore',
   'rm -r made logs b/y/kept.log; echo "*.bak" >> .gitignore',
-  'ln b/x/1 b/x/link; echo through >> b/x/link',
+  'ln -s a .gitmodules',
+  'rm .gitmodules; ln b/x/1 b/x/link; echo through >> b/x/link',
   'mv a/y swapped; mv b/y a/y; mv swapped b/y',
   'rm -r c/x; mkdir c/x; echo only > c/x/0',
   'mv c old; mkdir c; mv old/y c/y; rm -r old; echo "*.tmp" > .gitignore',
@@ -33,7 +34,7 @@ const CHANGES = [
 
 /** The tree that git makes of the workspace when it reads every file, with the inner repository as a plain folder. */
 const READ_EVERY_FILE = `rm -rf /tmp/index /tmp/inner; [ ! -d new/inner/.git ] || mv new/inner/.git /tmp/inner
-  export GIT_INDEX_FILE=/tmp/index; git add --all; git add -f b/y/kept.log 2>/dev/null || true; git write-tree
+  export GIT_INDEX_FILE=/tmp/index; git add --all -- ':!.gitmodules'; git add -f b/y/kept.log 2>/dev/null || true; git write-tree
   [ ! -d /tmp/inner ] || mv /tmp/inner new/inner/.git`;
 
 export function largeTrees(bench: Bench) {
