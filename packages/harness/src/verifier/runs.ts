@@ -126,8 +126,11 @@ export class Runs {
   }
 
   async #reuseOrRecord(id: string, request: RunRequest, other: Promise<unknown> | undefined): Promise<Observation> {
-    // Its failure, or its being cancelled, is its own task's news.
-    if (other) await abortable(Promise.allSettled([other]), this.signal);
+    if (other) {
+      this.watch.started(UNQUOTED[request.purpose] ?? request.command);
+      // Its failure, or its being cancelled, is its own task's news.
+      await abortable(Promise.allSettled([other]), this.signal);
+    }
     const stored = await this.artifacts.run(id);
     if (stored === null) return this.#record(id, request);
     // Only `#record` stores results, and the id holds their format.
