@@ -36,7 +36,7 @@ export class Commands {
       const setting = { ...call, env: { ...this.env, ...call.env } };
       const spill = this.nextSpill ?? this.openSpill();
       this.nextSpill = null;
-      const execution = new Execution(setting, script, spill, this.memory, () => this.takeShell(setting));
+      const execution = new Execution(setting, script, spill, this.memory, () => this.start(setting, script));
       this.executions.set(call.id, execution);
       void execution.ended.then(() => this.remember(execution));
     }
@@ -96,15 +96,18 @@ export class Commands {
     return new Spill(`${SCRATCH}/output/${this.executions.size + 1}.log`);
   }
 
-  private takeShell(setting: Setting): Shell {
-    if (setting.dialogue) return new Shell(setting, this.memory);
+  private start(setting: Setting, script: Buffer): Shell {
+    if (setting.dialogue) return new Shell(setting, this.memory, script);
     const { spare } = this;
     this.lastSetting = setting;
     this.spare = null;
     this.memory.overlook(undefined);
-    if (spare?.suits(setting)) return spare;
+    if (spare?.suits(setting)) {
+      spare.run(script);
+      return spare;
+    }
     spare?.dismiss();
-    return new Shell(setting, this.memory);
+    return new Shell(setting, this.memory, script);
   }
 
   private remember(execution: Execution): void {

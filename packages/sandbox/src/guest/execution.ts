@@ -48,12 +48,12 @@ export class Execution {
     script: Buffer,
     private readonly spill: Spill,
     memory: Memory,
-    takeShell: () => Shell,
+    start: () => Shell,
   ) {
     this.scriptStart = script.toString('utf8', 0, SCRIPT_START_BYTES);
     this.kept = new HeadAndTail(call.keepBytes);
     const killsBefore = memory.kills();
-    this.ended = this.execute(script, takeShell)
+    this.ended = this.execute(script, start)
       .catch((error: unknown) => {
         this.record(Buffer.from(`The command could not start: ${error instanceof Error ? error.message : ''}\n`));
         this.spill.close();
@@ -101,11 +101,10 @@ export class Execution {
     if (groups.filter((group) => reaches(group, signal)).length === 0) this.group = undefined;
   }
 
-  private async execute(script: Buffer, takeShell: () => Shell): Promise<number> {
+  private async execute(script: Buffer, start: () => Shell): Promise<number> {
     const { timeoutMs } = this.call;
     if (script.includes(0)) throw new Error('it holds a NUL byte, which bash cannot read.');
-    const shell = takeShell();
-    shell.run(script);
+    const shell = start();
     const { child, reader, exited } = shell;
     reader.on('data', (chunk: Buffer) => this.record(chunk));
     const closed = shell.closed.then(() => this.spill.close());
@@ -114,7 +113,7 @@ export class Execution {
 
     const timer = timeoutMs === null ? undefined : setTimeout(() => void this.stop('timed_out'), timeoutMs);
     const exitCode = await exited.finally(() => clearTimeout(timer));
-    // SIGTERM ends the shell at once, and the grace is for the program that it waited for.
+    // SIGTERM ends a shell at once, and the grace is for the program that it waited for.
     await within(this.stoppedAs ? GRACE_MS : TRAILING_MS, closed);
     if (!reader.destroyed) this.drain(shell.readerFd);
     this.signal(this.stoppedAs ? 'SIGKILL' : 0);

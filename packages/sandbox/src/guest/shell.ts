@@ -10,9 +10,12 @@ import { bashPath } from './programs.ts';
 
 export type Setting = Pick<RunCall, 'cwd' | 'env' | 'dialogue'>;
 
+/** The kernel takes at most 128 KiB in one argument. */
+const MAX_INLINE_SCRIPT = 100 * 1024;
+
 /**
- * Does what `bash -c` does, with a script that comes later on descriptor 3. So the script may be of any length, and
- * `pkill -f` finds no shell by the pattern in its own command line. On one line, since errors count lines from here.
+ * Stands in for `bash -c` where the script is not yet known, or too long: it comes on descriptor 3. On one line, since
+ * errors count lines from here.
  */
 const LOADER = [
   // 1 is the end of the input. After any other failure there is no script, which must not pass for an empty one.
@@ -34,7 +37,7 @@ export function groupsUnder(shell: number): number[] {
   return [...groups];
 }
 
-/** A bash in a session of its own, which waits for its one script. */
+/** A bash in a session of its own, for one script. Without `script`, it waits for `run`. */
 export class Shell {
   readonly child: ChildProcess;
   /** Its output and errors. */
@@ -44,22 +47,24 @@ export class Shell {
   readonly exited: Promise<number>;
   private readonly key: string;
 
-  constructor(setting: Setting, memory: Memory) {
+  constructor(setting: Setting, memory: Memory, script?: Buffer) {
     const { cwd, env, dialogue } = setting;
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${cwd} is not a folder.`);
     this.key = keyOf(setting);
+    const inline = script && script.length <= MAX_INLINE_SCRIPT ? script.toString() : null;
+    const later = inline === null ? 'pipe' : 'ignore';
     const pipe = takePipe();
     const reader = new Socket({ fd: pipe.read, readable: true, writable: false });
     [this.reader, this.readerFd] = [reader, pipe.read];
     this.closed = new Promise((resolve) => reader.on('error', () => reader.destroy()).on('close', resolve));
     try {
       this.child = memory.expendable(() =>
-        spawn(bashPath(), ['-c', LOADER], {
+        spawn(bashPath(), ['-c', '--', inline ?? LOADER], {
           argv0: 'bash',
           cwd,
           env: exactEnv(env),
           detached: true,
-          stdio: dialogue ? ['pipe', 'pipe', pipe.write, 'pipe'] : ['ignore', pipe.write, pipe.write, 'pipe'],
+          stdio: dialogue ? ['pipe', 'pipe', pipe.write, later] : ['ignore', pipe.write, pipe.write, later],
         }),
       );
     } finally {
@@ -72,6 +77,7 @@ export class Shell {
     // A shell that could not start, or has ended, says so through `exited`, to whoever gives it a script.
     this.exited.catch(() => {});
     this.child.stdio?.[3]?.on('error', () => {});
+    if (script && inline === null) this.run(script);
   }
 
   suits(setting: Setting): boolean {

@@ -19,16 +19,20 @@ export function commands(bench: Bench) {
     expect(await sh(bench.shared, long, { cwd: '../tmp/a b', env: { WORD: '$é' } })).toBe('/tmp/a b $é');
   });
 
-  it('gives a script to bash byte for byte, counts its lines from 1, and keeps it out of the process list', async () => {
+  it.each([
+    ['a short', ''],
+    ['a long', ` # ${'x'.repeat(200_000)}`],
+  ])('gives %s script to bash byte for byte, and counts its lines from 1', async (_, padding) => {
+    const output = async (script: string) => (await run(bench.shared, script + padding)).head;
     const odd = '\x01\x7f\\ é\t\r';
-    expect(await sh(bench.shared, `printf %s '${odd}' | od -An -tx1 | tr -d ' '`)).toBe(
-      Buffer.from(odd).toString('hex'),
-    );
-    expect((await run(bench.shared, 'true\nno-such-program')).head).toMatch(/^bash: line 2: no-such-program/);
-    expect(await sh(bench.shared, 'grep -c own-words /proc/$$/cmdline || true; echo $0 $#; test ! -e /dev/fd/3')).toBe(
-      '0\nbash 0',
-    );
-    expect((await run(bench.shared, '-x')).head).toMatch(/-x: command not found/);
+    expect(await output(`printf %s '${odd}' | od -An -tx1 | tr -d ' \\n'`)).toBe(Buffer.from(odd).toString('hex'));
+    expect(await output('true\nno-such-program')).toMatch(/^bash: line 2: no-such-program/);
+    expect(await output('test ! -e /dev/fd/3 && echo $0 $#')).toBe('bash 0\n');
+    expect(await output('-x')).toMatch(/-x: command not found/);
+  });
+
+  it('gives the exit code of a program that stops its own group', async () => {
+    expect(await run(bench.shared, `bash -c 'trap "" TERM; kill 0; exit 7'`)).toMatchObject({ exitCode: 7 });
   });
 
   it('starts the next shell after a save, and uses it only for a like command', async () => {
