@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { saysDiskIsFull } from './disk-full.ts';
 import { removeFolder } from './folders.ts';
 import { isOid } from './objects.ts';
 import { isIntact, joinPacks } from './pack-format.ts';
@@ -30,13 +31,8 @@ async function unpack(directory: string, packs: Buffer[]): Promise<string[]> {
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     // Trouble with the disk is no verdict on the pack, which must be tried again.
-    if (
-      /No space left|Out of diskspace|quota|unable to (create|write)|insufficient permission|not a git repository/.test(
-        error.message,
-      )
-    ) {
-      throw error;
-    }
+    const unwritable = /quota|unable to (create|write)|insufficient permission|not a git repository/;
+    if (saysDiskIsFull(error.message) || unwritable.test(error.message)) throw error;
     if (packs.length === 1) return [error.message.split('\n', 1).join()];
     // One bad pack must not take the other checkpoints with it.
     const half = packs.length >> 1;

@@ -1,3 +1,4 @@
+import { saysDiskIsFull } from '@warrant/git/disk-full';
 import { RepositoryError, TreeError } from '@warrant/git';
 import type { EventBody, TaskState } from '@warrant/protocol';
 import { EngineAway, FileError, SandboxLost, SandboxUnavailable } from '@warrant/sandbox/interface';
@@ -10,7 +11,7 @@ function isFullDisk(error: unknown): boolean {
   if (error instanceof FileError) return error.code === 'no_space';
   // Those two quote a command or a provider, whose words say nothing of this disk.
   if (error instanceof SetupFailed || error instanceof ModelError) return false;
-  return error instanceof Error && /ENOSPC|No space left on device|Out of diskspace/.test(error.message);
+  return error instanceof Error && saysDiskIsFull(error.message);
 }
 
 /** What a fault means for the task. Null for one that is the worker's and not the task's, such as a lost lease. */

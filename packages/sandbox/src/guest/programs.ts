@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { saysDiskIsFull } from '@warrant/git/disk-full';
 import { FileError } from '../interface.ts';
 import { exactEnv } from '../variables.ts';
 
@@ -55,7 +56,7 @@ export function runProgram(
     child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-2000)));
     child.on('close', (code) => {
       if (code === 0) return resolve(Buffer.concat(chunks));
-      const full = /No space left|Out of diskspace|quota exceeded/i.test(complaint);
+      const full = saysDiskIsFull(complaint) || /quota exceeded/i.test(complaint);
       reject(new FileError(full ? 'no_space' : 'invalid', `${program} failed in the sandbox: ${complaint.trim()}`));
     });
     // A program that fails early stops reading; its exit code tells the story.
