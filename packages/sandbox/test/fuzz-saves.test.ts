@@ -3,7 +3,7 @@ import { git, writeFiles } from '@warrant/testing/repo';
 import { testDriver } from '@warrant/testing/sandbox';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { Bench, headOf, save, sh, unique } from './contract/bench.ts';
+import { Bench, headOf, save, sh } from './contract/bench.ts';
 
 /** Few names, so that files, folders and links often take each other's places. `a.b` sorts between `a` and `a/`. */
 const name = fc.constantFrom('a', 'a.b', 'b', 'é *', 'x.log', 'cache');
@@ -41,10 +41,7 @@ test.skipIf(process.platform !== 'linux')('after any changes, a save gives the t
   git(repo, 'add', '.gitignore');
   git(repo, 'commit', '-m', 'Ignore some of what is tracked');
   const base = headOf(repo);
-  const environment = unique('saves');
-  const builder = await bench.open();
-  await builder.checkout(base);
-  await builder.saveEnvironment(environment);
+  const environment = await bench.environmentOf(base);
 
   const property = fc.asyncProperty(steps, async (all) => {
     const sandbox = await bench.open({ environment });

@@ -22,7 +22,7 @@ const MOST_BYTES = 16 * 1024 * 1024;
 /** Such a file may change what is ignored, or be one that git refuses, as it does a link named `.gitmodules`. */
 const GITS_OWN = /(^|\/)(\.git[^/]*|gi[^/]*~\d+)$/i;
 
-export type IndexEntry = Pick<TreeEntry, 'mode' | 'oid'>;
+type IndexEntry = Pick<TreeEntry, 'mode' | 'oid'>;
 
 export interface Amended {
   tree: string;
@@ -121,15 +121,16 @@ export class Amender {
       }
       const stats = lstatSync(onDisk(file));
       const stamp = stampOf(stats);
-      if (stamp && saved && this.read.get(file) === `${stamp} ${saved.mode} ${saved.oid}`) {
-        read.set(file, `${stamp} ${saved.mode} ${saved.oid}`);
+      const stamped = ({ mode, oid }: IndexEntry): string => `${stamp} ${mode} ${oid}`;
+      if (stamp && saved && this.read.get(file) === stamped(saved)) {
+        read.set(file, stamped(saved));
         continue;
       }
       if ((bytes += stats.size) > MOST_BYTES) throw new Unusual();
       const mode = modeOf(stats);
       const content = mode === '120000' ? readlinkSync(onDisk(file), 'buffer') : readFileSync(onDisk(file));
       const oid = idOf('blob', content);
-      if (stamp) read.set(file, `${stamp} ${mode} ${oid}`);
+      if (stamp) read.set(file, stamped({ mode, oid }));
       if (saved?.oid !== oid || saved.mode !== mode) edits.push({ path, mode, content });
     }
     if (edits.some(({ path }) => GITS_OWN.test(path))) throw new Unusual();

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { git, makeRepo, type RepoFile } from '@warrant/testing/repo';
 import type { TestDriver } from '@warrant/testing/sandbox';
 import { expect } from 'vitest';
-import type { Command, Sandbox, SandboxSpec } from '../../src/index.ts';
+import type { Checkout, Command, Sandbox, SandboxSpec } from '../../src/index.ts';
 
 let count = 0;
 export const unique = (prefix: string) => `${prefix}-${++count}`;
@@ -30,6 +30,15 @@ export class Bench {
     const repo = makeRepo(files);
     this.repos.push(repo);
     return repo;
+  }
+
+  /** An environment that holds this checkout and nothing else. */
+  async environmentOf(base: Checkout) {
+    const environment = unique('environment');
+    const builder = await this.open();
+    await builder.checkout(base);
+    await builder.saveEnvironment(environment);
+    return environment;
   }
 
   async clear() {

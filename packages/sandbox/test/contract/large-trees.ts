@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { git, writeFiles } from '@warrant/testing/repo';
 import { expect, it } from 'vitest';
 import { PRIVATE_GIT, WRITTEN } from '../../src/layout.ts';
-import { type Bench, headOf, save, sh, unique } from './bench.ts';
+import { type Bench, headOf, save, sh } from './bench.ts';
 
 /** Enough that a save looks only where the overlay was written. Folders hold the same names, with other contents. */
 const FILES = Object.fromEntries(
@@ -44,10 +44,7 @@ export function largeTrees(bench: Bench) {
     git(repo, 'add', '.gitignore');
     git(repo, 'commit', '-m', 'Ignore logs');
     const base = headOf(repo);
-    const environment = unique('large');
-    const builder = await bench.open();
-    await builder.checkout(base);
-    await builder.saveEnvironment(environment);
+    const environment = await bench.environmentOf(base);
 
     const agent = await bench.open({ environment });
     let { tree } = await agent.saveTree(base.tree);
