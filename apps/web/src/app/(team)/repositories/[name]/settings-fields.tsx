@@ -36,7 +36,7 @@ const TEXTS = {
     placeholder: 'npm run db:migrate',
     hint: 'Applies migrations, if the prepare command does not.',
   },
-  image: { label: 'Docker image', placeholder: "Warrant's own", hint: 'It needs bash. bubblewrap ignores it.' },
+  image: { label: 'Docker image', placeholder: "Warrant's own", hint: 'It needs /bin/sh. bubblewrap ignores it.' },
   smoke: {
     label: 'Smoke test',
     placeholder: 'npm run smoke',
