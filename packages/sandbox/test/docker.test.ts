@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
+import { Transform } from 'node:stream';
 import { makeRepo } from '@warrant/testing/repo';
 import { type TestDriver, testDriver, whyNoDocker } from '@warrant/testing/sandbox';
 import type Docker from 'dockerode';
@@ -81,7 +82,8 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
     await expect.poll(() => driver.hasEnvironment('none'), { timeout: 30_000 }).toBe(false);
   });
 
-  it('blames an engine that is cut off and not the sandbox, whose command is collected afterwards', async (test) => {
+  /** The same installation, through a network that the test can cut, or on which it can answer for the engine. */
+  async function acrossNetwork(test, answer = async (_request: string): Promise<string | null> => null) {
     const path = /^unix:\/\/(.+)/.exec(driver.config.DOCKER_HOST ?? 'unix:///var/run/docker.sock')?.[1] ?? test.skip();
     const sockets = new Set();
     let isCut = false;
@@ -89,18 +91,42 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
       if (isCut) return void near.destroy();
       const far = connect(path);
       for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
-      near.pipe(far).pipe(near);
+      const gate = new Transform({
+        transform: (bytes, _encoding, pass) =>
+          void answer(bytes.toString()).then((own) => (own ? near.end(own) : pass(null, bytes))),
+      });
+      near.pipe(gate).pipe(far).pipe(near);
     });
     await once(network.listen(0, '127.0.0.1'), 'listening');
-    const DOCKER_HOST = `tcp://127.0.0.1:${network.address().port}`;
-    const remote = await chooseDriver({ ...driver.config, DOCKER_HOST }, driver.installation);
     onTestFinished(() => void network.close());
-
-    const sandbox = await remote.open({ ...spec, name: 'remote' });
+    const DOCKER_HOST = `tcp://127.0.0.1:${network.address().port}`;
     const cut = () => {
       isCut = true;
       for (const socket of sockets) socket.destroy();
     };
+    return { remote: await chooseDriver({ ...driver.config, DOCKER_HOST }, driver.installation), cut };
+  }
+
+  it('starts afresh when a container ends while it is being adopted', async (test) => {
+    await (await driver.open({ ...spec, name: 'ending' })).detach();
+    const [{ Id }] = await containers('warrant.sandbox=ending');
+    let ended = false;
+    const { remote } = await acrossNetwork(test, async (request) => {
+      if (ended || !/^POST \/exec\/\w+\/start/.test(request)) return null;
+      ended = true;
+      await docker.getContainer(Id).stop({ t: 0 });
+      // Docker 20.10 answers so only in the moment of the ending, and with 404 afterwards.
+      return `HTTP/1.1 500 Internal Server Error\r\nConnection: close\r\n\r\nContainer ${Id} is not running`;
+    });
+    const sandbox = await remote.open({ ...spec, name: 'ending', epoch: 2 });
+    expect(sandbox.adopted).toBe(false);
+    await sh(sandbox, 'true');
+    await remote.close();
+  });
+
+  it('blames an engine that is cut off and not the sandbox, whose command is collected afterwards', async (test) => {
+    const { remote, cut } = await acrossNetwork(test);
+    const sandbox = await remote.open({ ...spec, name: 'remote' });
     const script = 'echo begun; until [ -e go ]; do sleep 0.05; done; echo ended';
     await expect(sandbox.run({ id: 'long', script, timeoutMs: 60_000, onOutput: cut })).rejects.toThrow(EngineAway);
     await expect(remote.list()).rejects.toThrow(EngineAway);

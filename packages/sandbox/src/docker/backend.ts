@@ -99,9 +99,16 @@ export class DockerBackend implements Backend {
   }
 
   async connect(name: string): Promise<Duplex | null> {
-    return this.relay(this.container(name)).catch((error: unknown) =>
-      statusOf(error) === CONFLICT ? null : ifMissing(error),
-    );
+    const container = this.container(name);
+    try {
+      return await this.relay(container);
+    } catch (error) {
+      if (statusOf(error) === CONFLICT) return null;
+      // The status for a container that ends between the relay's two requests differs from engine to engine.
+      const found = await container.inspect().catch(ifMissing);
+      if (found?.State.Running) throw error;
+      return null;
+    }
   }
 
   lastWords(name: string): Promise<string> {
