@@ -1,5 +1,6 @@
 import { exec } from 'node:child_process';
 import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run, TaskEvent } from '@warrant/protocol';
 import { writeFiles } from '@warrant/testing/repo';
 import type { Measure } from '../measure.ts';
@@ -9,6 +10,8 @@ import { checkOut, discountTest, fix, makeRepo, range, SHOP } from '../repos.ts'
 import { between, run } from '../tasks.ts';
 
 const ROUNDS = 5;
+/** Sandboxes are cleared away after the verdict, which would slow the bare runs and flatter the verifier. */
+const CLEARING_MS = 2500;
 /** The verifier of one small task has work for no more. */
 const LANES = Math.min(availableParallelism(), 3);
 
@@ -46,6 +49,7 @@ export const verifier: Measure = {
       const { log } = await run(stage, web, { repo, steps: fix(11 + round) }, 'verified');
       const runs = runsOfVerifier(log);
       const whole = between(log, 'finish.requested', 'verification.finished');
+      await sleep(CLEARING_MS);
       rounds.push({ whole, bare: await bareMs(repo, runs), runs: runs.length });
     }
     const value = median(rounds.map(({ whole, bare }) => whole - bare));
