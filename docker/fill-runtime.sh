@@ -24,6 +24,7 @@ for program in git rg bash mkfifo; do carry "$program" "$runtime/bin/$program"; 
 # Not for commands: started this way, Node cannot start copies of itself.
 carry node "$runtime/node"
 
+cp -R /warrant-shipped/etc "$runtime/"
 [ ! -d /warrant-shipped/browser ] || cp -R /warrant-shipped/browser "$runtime/"
 
 # Last, since it marks the volume as complete.

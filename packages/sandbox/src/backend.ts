@@ -13,6 +13,15 @@ import type { Place, Sharing, Store } from './store/store.ts';
 /** A guest that no worker has spoken to for this long exits. Its task goes on from the last saved tree. */
 export const ORPHAN_MS = 6 * 3_600_000;
 
+export const LAST_WORDS_LENGTH = 2000;
+
+/** A guest that has just been started. */
+export interface Launched {
+  stream: Duplex;
+  /** What it said, if it failed to start. */
+  lastWords(): string;
+}
+
 /** All that differs between the drivers: how a guest is confined, reached and stopped. */
 export interface Backend {
   readonly name: SandboxDriver['name'];
@@ -20,12 +29,10 @@ export interface Backend {
   sharing(): Promise<Sharing>;
   imageId(image: string | null): Promise<string>;
   /** Starts a guest on these files, and connects to it. */
-  launch(spec: SandboxSpec, place: Place): Promise<Duplex>;
+  launch(spec: SandboxSpec, place: Place): Promise<Launched>;
   startSidecar(name: string, sidecar: Sidecar): Promise<void>;
   /** Null if no guest of this name is running. */
   connect(name: string): Promise<Duplex | null>;
-  /** What a guest that failed to start left in its log. */
-  lastWords(name: string): Promise<string>;
   /** Resolves once every process of the sandbox is gone. */
   stop(name: string): Promise<void>;
   /** Sandboxes that exist outside the store. */

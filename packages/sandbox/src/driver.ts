@@ -93,9 +93,10 @@ export class Driver implements SandboxDriver {
       const environment = spec.environment === null ? null : await this.environmentId(spec.environment);
       const place = await backend.store.furnish(spec.name, environment, await backend.sharing());
       if (!place) throw new SandboxLost(`The environment ${spec.environment} is not on this machine. Build it again.`);
-      return await this.greet(spec, await backend.launch(spec, place), false).catch(async (error: unknown) => {
+      const guest = await backend.launch(spec, place);
+      return await this.greet(spec, guest.stream, false).catch((error: unknown) => {
         if (!(error instanceof SandboxLost)) throw error;
-        const cause = (await backend.lastWords(spec.name)) || error.message;
+        const cause = guest.lastWords() || error.message;
         throw new SandboxUnavailable(`A ${this.name} sandbox did not start: ${cause}\nRun \`warrant doctor\`.`);
       });
     } catch (error) {

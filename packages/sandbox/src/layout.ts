@@ -15,6 +15,11 @@ export const WRITTEN = '/opt/warrant-written';
 /** The user and group that commands run as. */
 export const SANDBOX_UID = 65_532;
 
+export const HOSTNAME = 'sandbox';
+
+/** `localhost` has one address, so that a server and its client cannot choose different ones. */
+export const HOSTS = `127.0.0.1 localhost ${HOSTNAME}\n::1 ip6-localhost\n`;
+
 /** Above the range that the kernel hands out, so no command's socket lands on it. */
 export const PROXY_PORT = 61_080;
 

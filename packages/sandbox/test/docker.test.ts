@@ -13,6 +13,7 @@ import { headOf, save, sh } from './contract/bench.ts';
 
 const reason = await whyNoDocker();
 const spec = { task: 'task-1', epoch: 1, image: null, environment: null };
+const refusal = (status: string, text: string) => `HTTP/1.1 ${status}\r\nConnection: close\r\n\r\n${text}`;
 
 describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () => {
   let driver: TestDriver;
@@ -41,33 +42,52 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
       NanoCpus: 500_000_000,
       PidsLimit: 99,
       Binds: null,
+      LogConfig: { Type: 'none' },
     });
   });
 
-  it('works in a team’s own image that has no Node, git, ripgrep or bash', async () => {
-    const image = `warrant-test:${driver.installation}`;
-    const repo = makeRepo({
-      Dockerfile: [
-        `FROM ${await driver.imageId(null)}`,
-        'RUN for program in node git rg bash; do rm "$(command -v $program)"; done',
-        'ENV TEAM=ours',
-        'ENTRYPOINT ["false"]',
-      ].join('\n'),
-    });
+  /** Builds on the default image, for the sandbox of this name. Gives the folder too, which is a repository. */
+  async function buildImage(name: string, ...lines: string[]) {
+    const image = `warrant-test:${driver.installation}-${name}`;
+    const repo = makeRepo({ Dockerfile: [`FROM ${await driver.imageId(null)}`, ...lines].join('\n') });
     const build = await docker.buildImage({ context: repo, src: ['Dockerfile'] }, { t: image, networkmode: 'none' });
     await follow(docker, build, () => {});
     onTestFinished(async () => {
-      await driver.remove('own');
+      await driver.remove(name);
       await docker.getImage(image).remove();
       rmSync(repo, { recursive: true });
     });
+    return { image, repo };
+  }
 
+  it('works in a team’s own image that has no Node, git, ripgrep or bash', async () => {
+    const { image, repo } = await buildImage(
+      'own',
+      'RUN for program in node git rg bash; do rm "$(command -v $program)"; done',
+      'ENV TEAM=ours',
+      'ENTRYPOINT ["false"]',
+    );
     const sandbox = await driver.open({ ...spec, name: 'own', image });
     await sandbox.checkout(headOf(repo));
     expect(await sh(sandbox, 'echo $TEAM > team; git status -s')).toBe('?? team');
     expect((await sandbox.search({ pattern: '^ours', maxMatches: 9 })).matches).toHaveLength(1);
     expect((await save(sandbox, repo)).paths).toEqual(['Dockerfile', 'team']);
     expect(await driver.imageId(image)).not.toBe(await driver.imageId(null));
+  });
+
+  it('quotes a guest that cannot start', async () => {
+    const { image } = await buildImage('broken', 'ENV NODE_OPTIONS=--no-such-option');
+    await expect(driver.open({ ...spec, name: 'broken', image })).rejects.toThrow('--no-such-option is not allowed');
+  });
+
+  it('runs an image as a service on the sandbox’s loopback, and ends it with the sandbox', async () => {
+    const server = "require('http').createServer((_, out) => out.end(process.env.WORD)).listen(8080, 'localhost')";
+    const { image } = await buildImage('served', `CMD echo '127.0.0.1 own' >> /etc/hosts && exec node -e "${server}"`);
+    const sandbox = await driver.open({ ...spec, name: 'served' });
+    await sandbox.startSidecar({ name: 'words', image, env: { WORD: 'hello' } });
+    expect(await sh(sandbox, 'until curl -s localhost:8080; do sleep 0.05; done')).toBe('hello');
+    await driver.remove('served');
+    expect(await containers('warrant.sandbox=served')).toEqual([]);
   });
 
   it('leaves nothing behind for an image that cannot be had', async () => {
@@ -116,11 +136,24 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
       ended = true;
       await docker.getContainer(Id).stop({ t: 0 });
       // Docker 20.10 answers so only in the moment of the ending, and with 404 afterwards.
-      return `HTTP/1.1 500 Internal Server Error\r\nConnection: close\r\n\r\nContainer ${Id} is not running`;
+      return refusal('500 Internal Server Error', `Container ${Id} is not running`);
     });
     const sandbox = await remote.open({ ...spec, name: 'ending', epoch: 2 });
     expect(sandbox.adopted).toBe(false);
     await sh(sandbox, 'true');
+    await remote.close();
+  });
+
+  it('leaves the network to the engine only where that refuses to be spared it', async (test) => {
+    const { remote } = await acrossNetwork(test, async (request) =>
+      request.includes('"NetworkDisabled":true') ? refusal('400 Bad Request', 'bind source path does not exist') : null,
+    );
+    const isSpared = async (through, name) => {
+      await sh(await through.open({ ...spec, name }), 'getent hosts sandbox');
+      const [{ Id }] = await containers(`warrant.sandbox=${name}`);
+      return (await docker.getContainer(Id).inspect()).Config.NetworkDisabled ?? false;
+    };
+    expect([await isSpared(driver, 'spared'), await isSpared(remote, 'refused')]).toEqual([true, false]);
     await remote.close();
   });
 

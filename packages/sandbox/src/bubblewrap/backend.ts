@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '@warrant/config';
 import { type Descriptor, releaseProgram } from '@warrant/launcher';
-import { type Backend, guestBundle } from '../backend.ts';
+import { type Backend, guestBundle, LAST_WORDS_LENGTH, type Launched } from '../backend.ts';
 import { findProgram } from '../host-programs.ts';
 import { type SandboxListing, type SandboxSpec, SandboxUnavailable } from '../interface.ts';
 import { SANDBOX_UID } from '../layout.ts';
@@ -57,7 +57,7 @@ export class BubblewrapBackend implements Backend {
     );
   }
 
-  async launch({ name, readOnly }: SandboxSpec, place: Place): Promise<Duplex> {
+  async launch({ name, readOnly }: SandboxSpec, place: Place): Promise<Launched> {
     const { config, root } = this;
     const system = await this.describe();
     const launch = { ...this.host, config, root, place, readOnly, system, guest: guestBundle() };
@@ -75,18 +75,13 @@ export class BubblewrapBackend implements Backend {
       releaseProgram({ program, args, cwd: root, env: LAUNCH_ENV }, descriptors, socket),
     );
     const stream = await connectToGuest(folder);
-    if (stream) return stream;
-    throw new SandboxUnavailable(`bubblewrap did not start: ${await this.lastWords(name)}\nRun \`warrant doctor\`.`);
+    const lastWords = (): string => readOrEmpty(join(folder, 'log')).slice(-LAST_WORDS_LENGTH).trim();
+    if (stream) return { stream, lastWords };
+    throw new SandboxUnavailable(`bubblewrap did not start: ${lastWords()}\nRun \`warrant doctor\`.`);
   }
 
   connect(name: string): Promise<Duplex | null> {
     return connectToGuest(this.folder(name));
-  }
-
-  async lastWords(name: string): Promise<string> {
-    return readOrEmpty(join(this.folder(name), 'log'))
-      .slice(-2000)
-      .trim();
   }
 
   /** The kernel ends every process of a namespace before it lets the first one finish dying. */

@@ -4,7 +4,7 @@ import type { Config } from '@warrant/config';
 import { ORPHAN_MS } from '../backend.ts';
 import { BROWSER_FOLDER } from '../browser/messages.ts';
 import { WORKSPACE } from '../interface.ts';
-import { RUNTIME, SANDBOX_UID, STATE, WRITTEN } from '../layout.ts';
+import { HOSTNAME, RUNTIME, SANDBOX_UID, STATE, WRITTEN } from '../layout.ts';
 import { overlayOptions, type Part, PARTS, type Place } from '../store/store.ts';
 import type { GuestSettings } from '../wire/calls.ts';
 import type { HostSystem } from './system.ts';
@@ -62,7 +62,7 @@ export function commandLine({ config, system, bwrap, guest, root, place, asRoot,
   const words = [
     [bwrap, '--unshare-net', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     options,
-    ['--hostname', 'sandbox', '--info-fd', String(INFO_FD)],
+    ['--hostname', HOSTNAME, '--info-fd', String(INFO_FD)],
     ['--proc', '/proc', '--dev', '/dev', '--perms', '1777', '--tmpfs', '/dev/shm'],
     ['--bind', join(root, place.folder, 'tmp'), '/tmp'],
     [readOnly ? '--ro-bind' : '--bind', files('workspace'), WORKSPACE, '--bind', files('state'), STATE],

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HOME, SANDBOX_UID } from '../layout.ts';
+import { HOME, HOSTS, SANDBOX_UID } from '../layout.ts';
 import { findToolchains } from './toolchains.ts';
 
 const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/nix/store'];
@@ -17,7 +17,7 @@ const ETC_PARTS = ['ssl/certs', 'ssl/openssl.cnf', 'pki/ca-trust', 'pki/tls/cert
 const OWN_ETC = {
   passwd: `root:x:0:0::/root:/bin/false\nsandbox:x:${SANDBOX_UID}:${SANDBOX_UID}::${HOME}:/bin/bash\n`,
   group: `root:x:0:\nsandbox:x:${SANDBOX_UID}:\n`,
-  hosts: '127.0.0.1 localhost sandbox\n::1 ip6-localhost\n',
+  hosts: HOSTS,
   'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
 };
 

@@ -2,7 +2,7 @@ import type { Config } from '@warrant/config';
 import type { ContainerCreateOptions, HostConfig, MountSettings } from 'dockerode';
 import { ORPHAN_MS } from '../backend.ts';
 import { type SandboxSpec, WORKSPACE } from '../interface.ts';
-import { RUNTIME, SANDBOX_UID, STATE, WRITTEN } from '../layout.ts';
+import { HOSTNAME, RUNTIME, SANDBOX_UID, STATE, WRITTEN } from '../layout.ts';
 import { overlayOptions, type Part, type Place } from '../store/store.ts';
 import type { GuestSettings } from '../wire/calls.ts';
 
@@ -84,14 +84,23 @@ export interface SandboxContainer {
   engineCpus: number;
 }
 
+/**
+ * The first process reaps orphans, and no command can signal it. It moves the worker's stream aside, since programs
+ * that were set up for a container write their logs to `/proc/1/fd/1`.
+ */
+const FIRST_PROCESS = ['/bin/sh', '-c', 'exec 3<&0 4>&1 </dev/null >&2; "$@"; exit', 'warrant-init'];
+const PIPES = { input: 3, output: 4 };
+
 export function sandboxContainer(container: SandboxContainer): ContainerCreateOptions {
   const { spec, config, installation, image, mounts, engineCpus } = container;
-  const settings: GuestSettings = { tools: `${RUNTIME}/bin`, orphanMs: ORPHAN_MS };
+  const settings: GuestSettings = { pipes: PIPES, tools: `${RUNTIME}/bin`, orphanMs: ORPHAN_MS };
   const memory = config.WARRANT_SANDBOX_MEMORY_MB * 1024 * 1024;
   return {
-    ...confined(image, guestCommand('serve', JSON.stringify(settings)), {
+    ...confined(image, [...FIRST_PROCESS, ...guestCommand('serve', JSON.stringify(settings))], {
       Runtime: config.WARRANT_SANDBOX_RUNTIME,
-      Init: true,
+      Init: false,
+      // Its output is the worker's stream, with every file and secret that crosses it.
+      LogConfig: { Type: 'none', Config: {} },
       Mounts: mounts,
       Memory: memory,
       MemorySwap: memory,
@@ -99,9 +108,12 @@ export function sandboxContainer(container: SandboxContainer): ContainerCreateOp
       PidsLimit: config.WARRANT_SANDBOX_PROCESSES,
       ShmSize: Math.floor(memory / 4),
       Ulimits: [{ Name: 'core', Soft: 0, Hard: 0 }],
-      ExtraHosts: ['sandbox:127.0.0.1'],
+      ExtraHosts: [`${HOSTNAME}:127.0.0.1`],
     }),
-    Hostname: 'sandbox',
+    OpenStdin: true,
+    StdinOnce: true,
+    StopSignal: 'SIGKILL',
+    Hostname: HOSTNAME,
     User: `${SANDBOX_UID}:${SANDBOX_UID}`,
     Labels: {
       [LABELS.installation]: installation,

@@ -1,26 +1,26 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { shippedPath } from '@warrant/config';
 import type Docker from 'dockerode';
-import { pack } from 'tar-stream';
 import { z } from 'zod';
 import { guestBundle } from '../backend.ts';
 import { SandboxUnavailable } from '../interface.ts';
 import { RUNTIME } from '../layout.ts';
 import { choreLabels, confined, LABELS, namedVolume } from './containers.ts';
-import { logOf } from './engine.ts';
+import { logOf, putFiles, succeeds } from './engine.ts';
 import { defaultImage, obtainImage } from './image.ts';
+import { NETWORK_FILES } from './network.ts';
 
 const STALE_MS = 7 * 86_400_000;
 
-const Exit = z.object({ StatusCode: z.int() });
 const Dated = z.object({ Name: z.string(), CreatedAt: z.coerce.date() });
 
 export interface Runtime {
   /** Holds the guest, the browser's program, Node, git and ripgrep. Named after its content, so installations may share it. */
   volume: string;
+  /** Where the volume lies on the engine's machine. */
+  folder: string;
   /** The image that they came from, which also runs the store's keeper. */
   image: string;
 }
@@ -54,7 +54,7 @@ function shippedFiles(): [string, Buffer][] {
 
 /** Gives the reason where the image cannot supply a runtime. */
 async function fill(docker: Docker, installation: string, image: string): Promise<Runtime | string> {
-  const files = shippedFiles();
+  const files = [...shippedFiles(), ...Object.entries(NETWORK_FILES)];
   const script = readFileSync(shippedPath('docker', 'fill-runtime.sh'), 'utf8').replaceAll('\r', '');
   const hash = createHash('sha256').update(image).update(script);
   for (const [path, bytes] of files) hash.update(path).update(bytes);
@@ -69,12 +69,12 @@ async function fill(docker: Docker, installation: string, image: string): Promis
     Labels: choreLabels(installation),
   });
   try {
-    const archive = pack();
-    for (const [path, bytes] of files) archive.entry({ name: `warrant-shipped/${path}`, mode: 0o644 }, bytes);
-    archive.finalize();
-    await filler.putArchive(await buffer(archive), { path: '/' });
-    await filler.start();
-    return Exit.parse(await filler.wait()).StatusCode === 0 ? { volume, image } : await logOf(filler);
+    await putFiles(
+      filler,
+      files.map(([path, bytes]) => [`warrant-shipped/${path}`, bytes]),
+    );
+    if (!(await succeeds(filler))) return await logOf(filler);
+    return { volume, image, folder: (await docker.getVolume(volume).inspect()).Mountpoint };
   } finally {
     await filler.remove({ force: true, v: true });
   }

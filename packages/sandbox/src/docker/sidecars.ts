@@ -2,8 +2,9 @@ import type { Config } from '@warrant/config';
 import type Docker from 'dockerode';
 import { SandboxUnavailable, type Sidecar } from '../interface.ts';
 import { LABELS } from './containers.ts';
-import { ifMissing, messageOf } from './engine.ts';
+import { ifMissing, messageOf, putFiles } from './engine.ts';
 import { obtainImage } from './image.ts';
+import { NETWORK_FILES } from './network.ts';
 
 const SIDECAR = 'warrant.sidecar';
 
@@ -36,6 +37,8 @@ export async function startSidecar(
         LogConfig: { Type: 'json-file', Config: { 'max-size': '1m' } },
       },
     });
+    // The engine gives it the sandbox's, if it wrote those. These are copies, since some servers add names to them.
+    if ('NetworkDisabled' in own && own.NetworkDisabled) await putFiles(container, Object.entries(NETWORK_FILES));
     await container.start();
   } catch (error) {
     throw new SandboxUnavailable(`Docker could not start ${image}: ${messageOf(error)}`);

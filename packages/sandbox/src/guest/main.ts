@@ -1,3 +1,4 @@
+import { checkNetwork } from './check-network.ts';
 import { keepStore } from './keeper.ts';
 import { relay } from './relay.ts';
 import { serve } from './server.ts';
@@ -10,4 +11,5 @@ process.title = 'warrant-guest';
 if (role === 'serve') serve(JSON.parse(argument));
 else if (role === 'relay') relay();
 else if (role === 'keep') keepStore(argument);
-else throw new Error('Usage: guest.cjs serve SETTINGS | relay | keep FOLDER');
+else if (role === 'check-network') void checkNetwork().then(() => process.exit(0));
+else throw new Error('Usage: guest.cjs serve SETTINGS | relay | keep FOLDER | check-network');

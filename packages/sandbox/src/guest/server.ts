@@ -1,5 +1,6 @@
-import { createServer, type Socket } from 'node:net';
+import { createServer } from 'node:net';
 import { resolve } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { FileError } from '../interface.ts';
 import { GUEST_SOCKET, HOME, SCRATCH } from '../layout.ts';
 import type { Answer, Call, GuestSettings, Reply } from '../wire/calls.ts';
@@ -8,6 +9,7 @@ import { InboundTunnels, isInbound } from '../wire/inbound.ts';
 import { changeFiles } from './changes.ts';
 import { Commands } from './commands.ts';
 import { readFile, writeFile } from './files.ts';
+import { streamOfPipes } from './first-worker.ts';
 import { joinLoopback } from './loopback.ts';
 import { Memory } from './memory.ts';
 import { useTools } from './programs.ts';
@@ -40,9 +42,9 @@ class Guest {
     this.watchForOrphaning();
   }
 
-  accept(socket: Socket): void {
+  accept(stream: Duplex): void {
     const wire = new Wire(
-      socket,
+      stream,
       (frame) => this.receive(worker, frame),
       () => {
         this.workers.delete(worker);
@@ -158,4 +160,5 @@ export function serve(settings: GuestSettings): void {
   const guest = new Guest(settings);
   const address = settings.socketFd === undefined ? { path: GUEST_SOCKET } : { fd: settings.socketFd };
   createServer((socket) => guest.accept(socket)).listen(address);
+  if (settings.pipes) guest.accept(streamOfPipes(settings.pipes));
 }

@@ -8,6 +8,8 @@ export const MAX_PACK_BYTES = 256 * 1024 * 1024;
 export interface GuestSettings {
   /** A listening socket that it inherits. Without one it listens on `GUEST_SOCKET`. */
   socketFd?: number;
+  /** Pipes to the worker that started it, which then needs no relay. */
+  pipes?: { input: number; output: number };
   /** A folder with git, rg and bash, for an image that may lack them. */
   tools?: string;
   /** A limit for the guest to enforce, where the kernel holds none. */

@@ -23,6 +23,8 @@ const TYPES = [
   'tunnel_ack',
   'tunnel_end',
   'tunnel_close',
+  // Ends a stream whose far end would not see it close.
+  'goodbye',
 ] as const;
 
 export type FrameType = (typeof TYPES)[number];
@@ -75,7 +77,10 @@ export class Wire {
     const reader = new FrameReader();
     stream.on('data', (bytes: Buffer) => {
       try {
-        for (const frame of reader.push(bytes)) if (this.open) onFrame(frame);
+        for (const frame of reader.push(bytes)) {
+          if (frame.type === 'goodbye') this.close('the connection closed');
+          if (this.open) onFrame(frame);
+        }
       } catch (error) {
         this.close(error instanceof Error ? error.message : String(error));
       }

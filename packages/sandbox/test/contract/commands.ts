@@ -143,6 +143,21 @@ export function commands(bench: Bench) {
     expect(await sh(bench.shared, 'tail -n +2 /proc/net/route')).toBe('');
   });
 
+  it('knows its loopback by name', async () => {
+    const script = 'getent ahosts localhost | head -1; getent ahosts "$(hostname)" | head -1';
+    expect(await sh(bench.shared, script)).toMatch(/^127\.0\.0\.1 .*\n127\.0\.0\.1 /);
+  });
+
+  it('has a first process that reaps orphans, and that no command can stop or speak through', async () => {
+    const script = [
+      'kill -TERM 1 || true',
+      'for fd in 0 1 2; do (echo "not a frame at all" > /proc/1/fd/$fd) 2>/dev/null || true; done',
+      'orphan=$(sleep 0.05 >/dev/null & echo $!)',
+      'while [ -e /proc/$orphan ]; do sleep 0.02; done',
+    ];
+    await sh(bench.shared, script.join('\n'));
+  });
+
   it('sees none of the worker’s variables or data, and writes only to folders of its own', async () => {
     vi.stubEnv('WORKER_ONLY', 'worker-only-value');
     const sandbox = await bench.open().finally(() => vi.unstubAllEnvs());
