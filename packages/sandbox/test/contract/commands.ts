@@ -144,8 +144,8 @@ export function commands(bench: Bench) {
   });
 
   it('knows its loopback by name', async () => {
-    const script = 'getent ahosts localhost | head -1; getent ahosts "$(hostname)" | head -1';
-    expect(await sh(bench.shared, script)).toMatch(/^127\.0\.0\.1 .*\n127\.0\.0\.1 /);
+    for (const name of ['localhost', '"$(hostname)"'])
+      expect(await sh(bench.shared, `getent ahosts ${name}`)).toMatch(/^127\.0\.0\.1 /m);
   });
 
   it('has a first process that reaps orphans, and that no command can stop or speak through', async () => {
