@@ -95,8 +95,14 @@ export async function startPlatform(variables = {}, { shareRepos = false } = {})
       budget: { attempts: 1, ...more.budget },
     });
     const id = await team.tasks.create(submission, actor);
+    let live = '';
+    await signals.listen(id, 'page', ({ delta }) => (live += delta?.source === 'tool' ? delta.text : '')).ready;
     await doorbell.ring('work', id);
-    return handle(id, script);
+    return {
+      ...handle(id, script),
+      /** Waits until a command, which may still be running, has printed this. */
+      prints: (text) => until(() => live.includes(text)),
+    };
   }
 
   async function stopWorker() {

@@ -14,11 +14,6 @@ const setTeam = (settings) => team.settings.set(TeamSettings.parse(settings), pl
 const stop = call('give_up', { reason: 'Enough.' });
 const message = (text, when = 'next') => ({ type: 'message', text, when });
 const lastSent = ({ script }) => JSON.stringify(script.requests.at(-1).messages);
-const typesOf = async (task) => (await task.events()).map(({ type }) => type);
-async function running(task) {
-  await until(async () => (await typesOf(task)).includes('tool.started'));
-  await sleep(500);
-}
 /** A refactor that is judged by one quick command. */
 const quick = {
   kind: 'refactor',
@@ -28,8 +23,8 @@ const quick = {
 
 describe('steering', () => {
   test('a message for now stops the command, and keeps its output and files', async () => {
-    const task = await platform.submit({ steps: [bash('echo so far | tee early.txt; sleep 100'), stop] });
-    await running(task);
+    const task = await platform.submit({ steps: [bash('touch early.txt; echo so far; sleep 100'), stop] });
+    await task.prints('so far');
     await task.send(message('Try the other way.', 'now'));
     await task.rests();
     expect(task.script.result(0)).toMatch(/^so far\n\[Stopped/);
@@ -56,9 +51,13 @@ describe('steering', () => {
   });
 
   test('a paused task does nothing, takes a new goal, and collects its command on resume', async () => {
-    const steps = [call('note', { kind: 'hypothesis', text: 'It rounds.' }), bash('sleep 2; echo collected'), stop];
+    const steps = [
+      call('note', { kind: 'hypothesis', text: 'It rounds.' }),
+      bash('echo begun; sleep 2; echo collected'),
+      stop,
+    ];
     const task = await platform.submit({ steps });
-    await running(task);
+    await task.prints('begun');
     await task.send({ type: 'pause' });
     await task.send({ type: 'set_goal', goal: 'Only document it.' });
     await sleep(3000);
@@ -109,8 +108,11 @@ describe('no work is lost', () => {
   });
 
   test('a long extension saves the running command', async () => {
-    const task = await platform.submit({ budget: { minutes: 0.1 }, steps: [bash('sleep 7; echo saved'), stop] });
-    await running(task);
+    const task = await platform.submit({
+      budget: { minutes: 0.1 },
+      steps: [bash('echo begun; sleep 7; echo saved'), stop],
+    });
+    await task.prints('begun');
     await task.send({ type: 'extend', by: { minutes: 99_999 } });
     await task.rests();
     expect(task.script.result(0)).toContain('saved');
@@ -229,8 +231,8 @@ describe('budgets', () => {
 });
 
 test('a full disk pauses a task with the reason, and it goes on once there is room', async () => {
-  const task = await platform.submit({ steps: [bash('sleep 2'), stop] });
-  await running(task);
+  const task = await platform.submit({ steps: [bash('echo begun; sleep 2'), stop] });
+  await task.prints('begun');
   platform.config.WARRANT_MIN_FREE_DISK_MB = 1e9;
   await until(async () => (await team.tasks.get(task.id)).status === 'paused');
   expect((await team.tasks.get(task.id)).reason).toMatch(/disk is full/);

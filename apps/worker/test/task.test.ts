@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { bash, call, finish, sendError, together } from '@warrant/testing/model';
 import { makeRepo } from '@warrant/testing/repo';
 import { addTest, fix, honestFix, regression, shop } from '@warrant/testing/shop';
@@ -94,13 +93,12 @@ describe('budgets', () => {
 
 describe('cancel', () => {
   test('stops a command and keeps its files, and needs no free slot for a queued task', async () => {
-    const running = await platform.submit({ steps: [bash('echo kept > early.txt; sleep 100')] });
-    await started(running, '1.0');
+    const running = await platform.submit({ steps: [bash('echo kept > early.txt; echo begun; sleep 100')] });
+    await running.prints('begun');
     const queued = await platform.submit({ steps: honestFix });
     await queued.send({ type: 'cancel' });
     expect((await queued.rests()).ending.outcome).toBe('cancelled');
     expect(queued.script.requests).toEqual([]);
-    await sleep(1000);
     await running.send({ type: 'cancel' });
     expect((await running.rests()).ending.outcome).toBe('cancelled');
     expect(await running.patch()).toContain('+kept');
@@ -121,15 +119,14 @@ describe('cancel', () => {
 describe('another worker', () => {
   const steps = [
     bash('echo one >> ledger'),
-    bash('echo two >> ledger; sleep 7; echo collected'),
+    bash('echo two >> ledger; echo begun; sleep 7; echo collected'),
     bash('cat ledger'),
     giveUp,
   ];
 
   test('collects the result of a command that was running', async () => {
     const task = await platform.submit({ steps });
-    await started(task, '2.0');
-    await sleep(1000);
+    await task.prints('begun');
     await platform.stopWorker();
     await platform.startWorker();
     await task.rests();
