@@ -111,7 +111,7 @@ export class Driver implements SandboxDriver {
     const { name, epoch, egress } = spec;
     const connection = new Connection(stream, egress, (reason) => this.explainLoss(spec, reason));
     const { env, files } = commandSetting(egress);
-    await connection.call({ op: 'hello', epoch, env }, { read: readNothing, limitMs: HELLO_MS });
+    await connection.call({ op: 'hello', epoch, env, receipts: true }, { read: readNothing, limitMs: HELLO_MS });
 
     const life = this.lives.get(name) ?? Symbol(name);
     this.lives.set(name, life);

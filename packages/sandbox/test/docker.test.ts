@@ -102,10 +102,11 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
     await expect.poll(() => driver.hasEnvironment('none'), { timeout: 30_000 }).toBe(false);
   });
 
-  /** The same installation, through a network that the test can cut, or on which it can answer for the engine. */
+  /** The same installation, through a network that the test can cut or stall, or on which it can answer for the engine. */
   async function acrossNetwork(test, answer = async (_request: string): Promise<string | null> => null) {
     const path = /^unix:\/\/(.+)/.exec(driver.config.DOCKER_HOST ?? 'unix:///var/run/docker.sock')?.[1] ?? test.skip();
     const sockets = new Set();
+    const stalls = [];
     let isCut = false;
     const network = createServer((near) => {
       if (isCut) return void near.destroy();
@@ -116,6 +117,7 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
           void answer(bytes.toString()).then((own) => (own ? near.end(own) : pass(null, bytes))),
       });
       near.pipe(gate).pipe(far).pipe(near);
+      stalls.push(() => far.unpipe(near));
     });
     await once(network.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => void network.close());
@@ -124,7 +126,8 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
       isCut = true;
       for (const socket of sockets) socket.destroy();
     };
-    return { remote: await chooseDriver({ ...driver.config, DOCKER_HOST }, driver.installation), cut };
+    const stall = () => stalls.forEach((each) => each());
+    return { remote: await chooseDriver({ ...driver.config, DOCKER_HOST }, driver.installation), cut, stall };
   }
 
   it('starts afresh when a container ends while it is being adopted', async (test) => {
@@ -155,6 +158,21 @@ describe.skipIf(reason)(reason ? `Docker (skipped: ${reason})` : 'Docker', () =>
     };
     expect([await isSpared(driver, 'spared'), await isSpared(remote, 'refused')]).toEqual([true, false]);
     await remote.close();
+  });
+
+  it('removes a sandbox that has much to say to a worker which has stopped reading', async (test) => {
+    const { remote, cut, stall } = await acrossNetwork(test);
+    const frozen = await remote.open({ ...spec, name: 'loud' });
+    onTestFinished(cut);
+    stall();
+    const script = 'head -c 8000000 /dev/zero | tee /proc/1/fd/1 /proc/1/fd/2';
+    const command = { id: 'loud', script, timeoutMs: 60_000, keepBytes: 8_000_000 };
+    frozen.run(command).catch(() => {});
+
+    const adopted = await driver.open({ ...spec, name: 'loud' });
+    expect((await adopted.run(command)).exitCode).toBe(0);
+    await driver.remove('loud');
+    expect(await containers('warrant.sandbox=loud')).toEqual([]);
   });
 
   it('blames an engine that is cut off and not the sandbox, whose command is collected afterwards', async (test) => {

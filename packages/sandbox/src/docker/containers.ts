@@ -85,10 +85,18 @@ export interface SandboxContainer {
 }
 
 /**
- * The first process reaps orphans, and no command can signal it. It moves the worker's stream aside, since programs
- * that were set up for a container write their logs to `/proc/1/fd/1`.
+ * The first process reaps orphans, and no command can signal it. It moves the worker's streams aside, since programs
+ * that were set up for a container write their logs to `/proc/1/fd/1` and `2`. Without the subshell, some shells
+ * would redirect their own.
  */
-const FIRST_PROCESS = ['/bin/sh', '-c', 'exec 3<&0 4>&1 </dev/null >&2; "$@"; exit', 'warrant-init'];
+const FIRST_SCRIPT = [
+  'exec 3<&0 4>&1 5>&2 </dev/null >/dev/null 2>&1',
+  '(exec "$@" >&5 2>&5)',
+  'status=$?',
+  'echo "The guest ended with status $status." >&5',
+  'exit $status',
+];
+const FIRST_PROCESS = ['/bin/sh', '-c', FIRST_SCRIPT.join('; '), 'warrant-init'];
 const PIPES = { input: 3, output: 4 };
 
 export function sandboxContainer(container: SandboxContainer): ContainerCreateOptions {

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { FileError } from '../interface.ts';
 import { GUEST_SOCKET, HOME, SCRATCH } from '../layout.ts';
-import type { Answer, Call, GuestSettings, Reply } from '../wire/calls.ts';
+import type { Answer, Call, GuestSettings, HelloCall, Reply } from '../wire/calls.ts';
 import { type Frame, Wire } from '../wire/frames.ts';
 import { InboundTunnels, isInbound } from '../wire/inbound.ts';
 import { changeFiles } from './changes.ts';
@@ -77,17 +77,18 @@ class Guest {
     }
     worker.payloads.delete(id);
     const call: Call = JSON.parse(body.toString());
-    if (call.op === 'hello') this.admit(worker, call.epoch, call.env);
+    if (call.op === 'hello') this.admit(worker, call);
     if (worker.epoch === null) throw new Error('A worker must say hello first.');
     this.perform(worker, id, call, Buffer.concat(chunks))
       .then((answer) => worker.wire.sendMessage('reply', id, { value: answer?.value ?? null }, answer?.payload))
       .catch((error: unknown) => worker.wire.sendMessage('reply', id, failure(error)));
   }
 
-  private admit(worker: Worker, epoch: number, env: Record<string, string>): void {
+  private admit(worker: Worker, { epoch, env, receipts }: HelloCall): void {
     if (!(epoch >= this.highestEpoch)) throw new Error('A higher epoch holds this sandbox.');
     this.highestEpoch = epoch;
     Object.assign(worker, { epoch, env });
+    if (receipts) worker.wire.pace();
     this.workers.add(worker);
     for (const other of this.workers) if (other.epoch !== epoch) other.wire.close('fenced');
     this.proxy.use(worker.wire);

@@ -18,6 +18,14 @@ export interface GuestSettings {
   orphanMs: number;
 }
 
+export interface HelloCall {
+  op: 'hello';
+  epoch: number;
+  env: Record<string, string>;
+  /** It gives receipts when asked, which a worker of an earlier release does not. */
+  receipts?: boolean;
+}
+
 export interface RunCall {
   op: 'run';
   id: string;
@@ -38,7 +46,7 @@ export type ChangeStep =
 
 /** What a worker asks of the guest. Scripts, file contents and packs travel beside it, as the payload. */
 export type Call =
-  | { op: 'hello'; epoch: number; env: Record<string, string> }
+  | HelloCall
   | RunCall
   | { op: 'attach'; id: string; watch: boolean }
   | { op: 'kill'; id: string }

@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { Pacer, receipts } from './pace.ts';
 
 export const MAX_FRAME_BYTES = 1024 * 1024;
 export const MAX_PAYLOAD_BYTES = 1024 * 1024 * 1024;
@@ -25,6 +26,9 @@ const TYPES = [
   'tunnel_close',
   // Ends a stream whose far end would not see it close.
   'goodbye',
+  // Asks for receipts of all that follows. A receipt's id is a number of bytes.
+  'pace',
+  'receipt',
 ] as const;
 
 export type FrameType = (typeof TYPES)[number];
@@ -68,19 +72,18 @@ export class FrameReader {
 /** Frames over one byte stream. Whatever `onFrame` throws closes the stream. */
 export class Wire {
   private open = true;
+  private pacer: Pacer | null = null;
+  private countRead: ((bytes: number) => void) | null = null;
 
   constructor(
     private readonly stream: Duplex,
-    onFrame: (frame: Frame) => void,
+    private readonly onFrame: (frame: Frame) => void,
     private readonly onClose: (reason: string) => void,
   ) {
     const reader = new FrameReader();
     stream.on('data', (bytes: Buffer) => {
       try {
-        for (const frame of reader.push(bytes)) {
-          if (frame.type === 'goodbye') this.close('the connection closed');
-          if (this.open) onFrame(frame);
-        }
+        for (const frame of reader.push(bytes)) if (this.open) this.receive(frame);
       } catch (error) {
         this.close(error instanceof Error ? error.message : String(error));
       }
@@ -89,12 +92,19 @@ export class Wire {
   }
 
   get congested(): boolean {
-    return this.stream.writableLength > MAX_FRAME_BYTES;
+    return this.unsentBytes > MAX_FRAME_BYTES;
+  }
+
+  /** From now on, sends only a little more than the far end has read. That must be one which knows of receipts. */
+  pace(): void {
+    if (this.pacer) return;
+    this.send('pace', 0);
+    this.pacer = new Pacer(this.stream);
   }
 
   send(type: FrameType, id: number, body?: Uint8Array): void {
-    if (this.stream.writableLength > 2 * MAX_PAYLOAD_BYTES) this.close('it stopped reading');
-    if (this.open) this.stream.write(encodeFrame(type, id, body));
+    if (this.unsentBytes > 2 * MAX_PAYLOAD_BYTES) this.close('it stopped reading');
+    if (this.open) (this.pacer ?? this.stream).write(encodeFrame(type, id, body));
   }
 
   sendMessage(type: FrameType, id: number, message: unknown, payload: Uint8Array = EMPTY): void {
@@ -108,6 +118,19 @@ export class Wire {
     if (!this.open) return;
     this.open = false;
     this.stream.destroy();
+    this.pacer = null;
     this.onClose(reason);
+  }
+
+  private get unsentBytes(): number {
+    return this.stream.writableLength + (this.pacer?.heldBytes ?? 0);
+  }
+
+  private receive(frame: Frame): void {
+    this.countRead?.(HEADER_BYTES + frame.body.length);
+    if (frame.type === 'goodbye') this.close('the connection closed');
+    else if (frame.type === 'pace') this.countRead ??= receipts((bytes) => this.send('receipt', bytes));
+    else if (frame.type === 'receipt') this.pacer?.confirm(frame.id);
+    else this.onFrame(frame);
   }
 }
