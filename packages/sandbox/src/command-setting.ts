@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { javaTrustStore, trustedCertificates } from './egress/certificates.ts';
 import type { Egress } from './interface.ts';
-import { HOME, PROXY_PORT, SCRATCH } from './layout.ts';
+import { HOME, HOSTNAME, PROXY_PORT, SCRATCH } from './layout.ts';
 
 const PROXY = `http://127.0.0.1:${PROXY_PORT}`;
 const BUNDLE = `${SCRATCH}/ca-bundle.pem`;
@@ -40,7 +40,7 @@ const AT_HOME = {
 
 const PROXIED = {
   ...each(PROXY, ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy', 'YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY']),
-  ...each('localhost,127.0.0.1,::1', ['NO_PROXY', 'no_proxy']),
+  ...each(`localhost,127.0.0.1,::1,0.0.0.0,${HOSTNAME}`, ['NO_PROXY', 'no_proxy']),
 };
 
 const BUNDLE_VARIABLES = [

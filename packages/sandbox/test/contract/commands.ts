@@ -148,6 +148,16 @@ export function commands(bench: Bench) {
       expect(await sh(bench.shared, `getent ahosts ${name}`)).toMatch(/^127\.0\.0\.1 /m);
   });
 
+  it('reaches a server of its own at each address that one may print, and not through the proxy', async () => {
+    const script = [
+      `node -e "require('http').createServer((_, out) => out.end('own ')).listen(8123, '0.0.0.0')" &`,
+      'until curl -s localhost:8123; do sleep 0.02; done',
+      'curl -s 0.0.0.0:8123 "$(hostname)":8123',
+      'kill $!',
+    ];
+    expect(await sh(bench.shared, script.join('\n'))).toBe('own own own');
+  });
+
   it('has a first process that reaps orphans, and that no command can stop or speak through', async () => {
     const script = [
       'kill -TERM 1 || true',
