@@ -8,8 +8,7 @@ import { Bench, headOf, save, sh } from './contract/bench.ts';
 /** Few names, so that files, folders and links often take each other's places. `a.b` sorts between `a` and `a/`. */
 const name = fc.constantFrom('a', 'a.b', 'b', 'é *', 'x.log', 'cache');
 const path = fc.array(name, { minLength: 1, maxLength: 3 }).map((names) => `'${names.join('/')}'`);
-/** None ignores its own file: such a rule is never saved, and so drops nothing that was. */
-const rule = fc.constantFrom('[!.]*', 'b', '!*.log');
+const rule = fc.constantFrom('[!.]*', '*', 'b', '!*.log');
 const made = (at) => `mkdir -p "$(dirname ${at})"`;
 
 const change = fc.oneof(

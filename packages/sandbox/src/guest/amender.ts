@@ -12,7 +12,7 @@ import {
 } from '@warrant/git/plumbing';
 import { PRIVATE_GIT } from '../layout.ts';
 import type { EnvironmentFiles } from './environment-files.ts';
-import { type BytePath, gitPaths, NO_INDEX, onDisk, startGit } from './git.ts';
+import { type BytePath, gitListing, NO_INDEX, onDisk, startGit } from './git.ts';
 import { presence } from './staging.ts';
 import { stampOf } from './written.ts';
 
@@ -101,8 +101,9 @@ export class Amender {
     // With no index, git takes a tracked folder that has gained a `.git` for another repository, and keeps out of it.
     if (open.some(isInRepository)) throw new Unusual();
     const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--exclude-standard', '--'];
-    for (const path of await gitPaths([...listing, ...open.map(asText)], NO_INDEX))
-      if (!this.environment.has(path)) add(path);
+    const { paths, closed } = await gitListing([...listing, ...open.map(asText)], NO_INDEX);
+    if (closed.length > 0) throw new Unusual();
+    for (const path of paths) if (!this.environment.has(path)) add(path);
     return files;
   }
 

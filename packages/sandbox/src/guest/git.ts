@@ -29,11 +29,25 @@ export function git(args: string[], input?: Uint8Array, maxBytes?: number): Prom
 export const startGit = (args: string[]): ChildProcessWithoutNullStreams =>
   spawn('git', [...WHERE, ...args], { cwd: WORKSPACE, env: programEnv() });
 
-/** For a command that prints NUL-terminated paths. */
-export async function gitPaths(args: string[], env?: Record<string, string>): Promise<BytePath[]> {
-  const listing = await runProgram('git', [...WHERE, ...args], { cwd: WORKSPACE, env });
-  return listing.toString('latin1').split('\0').slice(0, -1);
+/** Git passes over a folder that it may not read, and says so only in this warning. */
+const CLOSED_FOLDER = /^warning: could not open directory '(.+?)': Permission denied$/gms;
+
+/** For a command that prints NUL-terminated paths. `closed` has the folders that it could not look into. */
+export async function gitListing(
+  args: string[],
+  env?: Record<string, string>,
+): Promise<{ paths: BytePath[]; closed: BytePath[] }> {
+  let warnings = '';
+  const onWarning = (chunk: Buffer): void => void (warnings += chunk.toString('latin1'));
+  const listing = await runProgram('git', [...WHERE, ...args], { cwd: WORKSPACE, env, onWarning });
+  return {
+    paths: listing.toString('latin1').split('\0').slice(0, -1),
+    closed: Array.from(warnings.matchAll(CLOSED_FOLDER), ([, folder = '']) => folder),
+  };
 }
+
+export const gitPaths = async (args: string[], env?: Record<string, string>): Promise<BytePath[]> =>
+  (await gitListing(args, env)).paths;
 
 export function writeFiles(folder: string, files: Record<string, string | Buffer>): void {
   for (const [name, content] of Object.entries(files)) {

@@ -32,13 +32,14 @@ interface Invocation {
   env?: Record<string, string> | undefined;
   input?: Uint8Array | undefined;
   maxBytes?: number | undefined;
+  onWarning?: (chunk: Buffer) => void;
 }
 
 /** Runs a program to its end and gives its output. Throws `FileError` if it fails. */
 export function runProgram(
   program: string,
   args: string[],
-  { cwd, env, input, maxBytes }: Invocation,
+  { cwd, env, input, maxBytes, onWarning }: Invocation,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, { cwd, env: { ...programEnv(), ...env } });
@@ -53,7 +54,10 @@ export function runProgram(
       const limit = `${maxBytes / 1024 / 1024} MB`;
       reject(new FileError('too_large', `The changes exceed ${limit}. Delete the large files, or ignore them in git.`));
     });
-    child.stderr.on('data', (chunk: Buffer) => (complaint = (complaint + chunk.toString()).slice(-2000)));
+    child.stderr.on('data', (chunk: Buffer) => {
+      complaint = (complaint + chunk.toString()).slice(-2000);
+      onWarning?.(chunk);
+    });
     child.on('close', (code) => {
       if (code === 0) return resolve(Buffer.concat(chunks));
       const full = saysDiskIsFull(complaint) || /quota exceeded/i.test(complaint);

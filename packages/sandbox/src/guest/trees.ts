@@ -16,6 +16,7 @@ import {
   writeFiles,
   writeWorkspaceRepository,
 } from './git.ts';
+import { IgnoreFiles } from './ignore-files.ts';
 import { packDifference, packNew } from './packs.ts';
 import { PrivateIndex } from './private-index.ts';
 import { changedPaths, presence, stage, submodules, unstage, unstageNewlyIgnored } from './staging.ts';
@@ -32,6 +33,7 @@ export class Trees {
   /** Until a command or a write, the workspace holds just what the index does. */
   private touched = false;
   private written: Written | null = null;
+  private ignoreFiles: IgnoreFiles | null = null;
   private amender: Amender | null = null;
   /** The base's files that the index lacks. They are tracked again if they come back, even where ignored. */
   private deleted: BytePath[] | null = null;
@@ -121,13 +123,13 @@ export class Trees {
   /** Writes the files in which two trees differ, and looks at no other. */
   private async switch(from: string, to: string): Promise<void> {
     if (from === to) return;
-    this.indexed = this.deleted = this.submodules = this.written = null;
+    this.indexed = this.deleted = this.submodules = this.written = this.ignoreFiles = null;
     await git(['read-tree', '--reset', '-u', from, to]);
     this.indexed = to;
   }
 
   private async reset(tree: string): Promise<void> {
-    this.indexed = this.deleted = this.submodules = this.written = null;
+    this.indexed = this.deleted = this.submodules = this.written = this.ignoreFiles = null;
     await git(['read-tree', '--reset', '-u', tree]);
     // Deleting a stray `.gitignore` brings more strays to light.
     for (let again = true; again;) {
@@ -141,24 +143,26 @@ export class Trees {
 
   /** Saves what changed without git, where the overlay shows it to be little and plain. Null otherwise. */
   private async amend(): Promise<{ pack: Buffer | null } | null> {
-    const { written, indexed } = this;
+    const { written, indexed, ignoreFiles } = this;
     const suspects = written?.suspects();
     if (!suspects) this.written = null;
     if (!written || !suspects || !indexed) return null;
     if (suspects.length === 0) return { pack: null };
+    if (!ignoreFiles || ignoreFiles.haveChanged()) return null;
     if (suspects.some((path) => this.submodules?.some((folder) => `${path}/`.startsWith(`${folder}/`)))) return null;
     // Most of the verifier's sandboxes save nothing, and would start later for loading this.
     this.amender ??= new (await import('./amender.ts')).Amender(this.base, this.environment);
     const amended = await this.amender.amend(indexed, suspects);
     if (!amended) return null;
     written.suspect([...amended.changes.keys()]);
+    ignoreFiles.watchAbove(amended.changes.keys());
     this.index.defer(amended.changes);
     this.indexed = amended.tree;
     if (amended.changes.size > 0) this.deleted = null;
     return amended;
   }
 
-  /** Has git look at every file. Gives the paths that it cannot read. */
+  /** Has git look at every file. Gives the files and folders that it cannot read. */
   private async updateIndex(filled: BytePath[]): Promise<BytePath[]> {
     // The watch is put back only once the index has the changes.
     const earlier = this.written;
@@ -169,23 +173,27 @@ export class Trees {
       this.indexed === this.base
         ? []
         : await gitPaths(['diff-index', '-z', '--cached', '--name-only', '--diff-filter=D', this.base]);
+    this.ignoreFiles ??= this.indexed === this.base ? new IgnoreFiles() : await IgnoreFiles.ofIndex(this.base);
     const returned = this.deleted.filter((path) => presence(path) === 'file');
-    const found = await changedPaths(this.environment, this.base);
+    const { found, closed } = await changedPaths(this.environment, this.base);
     const changed = found.filter((path) => !filled.includes(path));
     const paths = [...changed, ...returned].map((path) => ({ path, is: presence(path) }));
     const [files = [], absent = [], unreadable = []] = ['file', 'absent', 'unreadable'].map((wanted) =>
       paths.filter(({ is }) => is === wanted).map(({ path }) => path),
     );
 
-    if (files.length + absent.length > 0) this.indexed = null;
+    if (absent.length > 0) this.ignoreFiles.forgetDeletedFolders();
+    const newRules = [...files, ...absent].some(isIgnoreFile) || this.ignoreFiles.haveChanged();
+    if (files.length + absent.length > 0 || newRules) this.indexed = null;
     if (absent.length + returned.length > 0) this.deleted = null;
     if (this.indexed === null && this.index.isLarge) await this.index.split();
+    this.ignoreFiles.watchAbove(files);
     await unstage(absent);
     await stage(files);
-    if ([...files, ...absent].some(isIgnoreFile)) await unstageNewlyIgnored(this.base);
+    if (newRules) this.ignoreFiles = new IgnoreFiles(await unstageNewlyIgnored(this.base));
     written?.suspect(found);
     this.written = written;
-    return unreadable;
+    return [...closed.toSorted(), ...unreadable];
   }
 }
 

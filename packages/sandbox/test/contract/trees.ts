@@ -102,6 +102,46 @@ export function trees(bench: Bench) {
     await sh(bench.shared, 'rm -f module/file closed');
   });
 
+  /** Saves look at an overlay's upper folder from the second on, and otherwise git looks at every file. */
+  async function startOn(ground: string, files: Record<string, RepoFile>) {
+    if (ground === 'a checkout') return start(files);
+    const repo = bench.repo(files);
+    const base = headOf(repo);
+    const sandbox = await bench.open({ environment: await bench.environmentOf(base) });
+    await sandbox.saveTree(base.tree);
+    return { repo, base, sandbox };
+  }
+
+  it.each(['a checkout', 'an environment'])('names closed folders on %s, and saves them once open', async (ground) => {
+    const { repo, sandbox } = await startOn(ground, { '.gitignore': 'cache/\n', 'src/a': 'a' });
+    const closed = `"it's é" new/deep src/blind cache`;
+    await sh(
+      sandbox,
+      `for f in ${closed}; do mkdir -p "$f"; touch "$f/x"; done; chmod 0 ${closed}; chmod 300 src/blind`,
+    );
+    const first = await save(sandbox, repo);
+    await sh(sandbox, `chmod 700 ${closed}`);
+    const second = await save(sandbox, repo);
+    await sh(sandbox, `rm -r ${closed} new`);
+    expect(first.leftOut).toEqual(["it's é/", 'new/deep/', 'src/blind/']);
+    expect(second.leftOut).toBeUndefined();
+    expect(second.paths).toEqual(['.gitignore', "it's \xc3\xa9/x", 'new/deep/x', 'src/a', 'src/blind/x']);
+  });
+
+  it.each(['a checkout', 'an environment'])('obeys a .gitignore that ignores itself, on %s', async (ground) => {
+    const { repo, sandbox } = await startOn(ground, { 'src/a': 'a' });
+    const after = async (script: string) => (await sh(sandbox, script), save(sandbox, repo));
+    const { tree, paths } = await after('mkdir -p env/lib; touch env/lib/x src/b');
+    expect(paths).toEqual(['env/lib/x', 'src/a', 'src/b']);
+    expect((await after('echo "*" > env/.gitignore')).paths).toEqual(['src/a', 'src/b']);
+    expect((await after('echo .gitignore > src/.gitignore')).paths).toEqual(['src/a', 'src/b']);
+    expect((await after('echo "*" > src/.gitignore')).paths).toEqual(['src/a']);
+    expect((await after('rm {env,src}/.gitignore')).tree).toBe(tree);
+    await sandbox.restoreTree(tree, null);
+    expect((await after('echo "*" > env/.gitignore')).paths).toEqual(['src/a', 'src/b']);
+    await sh(sandbox, 'rm -r env');
+  });
+
   it('refuses an unknown tree or a broken pack, and loses nothing', async () => {
     const { base, sandbox } = await start({ a: 'a' });
     await sh(sandbox, 'echo work > a');
