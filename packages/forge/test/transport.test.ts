@@ -33,6 +33,15 @@ describe.each([
     expect(repo.item(issue).comments).toHaveLength(1);
   });
 
+  test('a status beyond those that HTTP defines is an outage', async () => {
+    const { hub, repo, forge } = await staged(start);
+    hub.fail(999);
+    await expect(forge.comment(SHOP, { issue: repo.openIssue() }, 'Hello')).rejects.toMatchObject({
+      code: 'unavailable',
+      message: expect.stringContaining('with 999'),
+    });
+  });
+
   test('a short rate limit is waited out, and during a long one nothing is sent', async () => {
     const { hub, repo, forge, statuses } = await staged(start);
     hub.fail(429, { headers: { 'retry-after': 0 } });

@@ -1,10 +1,12 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { Reply } from '@warrant/protocol';
 import { bash, delta, sendError, sendEvents, sendStream, startModel } from '@warrant/testing/model';
 import fc from 'fast-check';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { chatModel } from '../src/models/connect.ts';
 import { droppedInputWarning } from '../src/models/dropped-input.ts';
 import { endpointOf } from '../src/models/endpoint.ts';
@@ -388,6 +390,23 @@ describe('faults', () => {
     expect(page).toMatchObject({ fault: 'refused', message: expect.stringMatching(/titled Sign in.*base URL/) });
     const moved = await failure(({ response }) => void response.writeHead(307, { location: '/login' }).end());
     expect(moved.message).toMatch(/redirected to \/login.*base URL/);
+  });
+
+  test('a status beyond those that HTTP defines is an outage, told in the server’s words', async () => {
+    const error = await failure(({ response }) => sendError(response, 999, { message: 'Gateway says no' }));
+    expect(error).toMatchObject({ fault: 'transient', message: expect.stringContaining('(999: Gateway says no)') });
+  });
+
+  test('a cancel does not wait for a connection that is still being made', async () => {
+    const mute = createServer();
+    await once(mute.listen(0, '127.0.0.1'), 'listening');
+    const cancel = new AbortController();
+    const { ask } = connect(() => {}, { baseUrl: `https://127.0.0.1:${mute.address().port}/v1` });
+    const asked = ask([], { signal: cancel.signal }).catch((error) => error);
+    const [socket] = await once(mute, 'connection');
+    onTestFinished(() => void (socket.destroy(), mute.close()));
+    cancel.abort(new Error('Cancelled.'));
+    expect(await Promise.race([asked, nextTurn('still waiting')])).toBe(cancel.signal.reason);
   });
 
   test('a stopped server is named by its address', async () => {

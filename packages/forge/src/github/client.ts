@@ -81,8 +81,9 @@ export function openClient({ url: site, auth }: Pick<ForgeConnection, 'url' | 'a
       headers,
       body: init.body,
     });
-    // Octokit's paging reads the address.
-    return Object.defineProperty(new Response(text || null, answer), 'url', { value: url });
+    // Octokit's paging reads the address, and the constructor refuses a gateway's status such as 999.
+    const response = new Response(text || null, { ...answer, status: Math.min(answer.status, 599) });
+    return Object.defineProperties(response, { url: { value: url }, status: { value: answer.status } });
   }
   function open(credential: { auth: unknown; authStrategy?: unknown }): Octokit {
     const log = { debug: quiet, info: quiet, warn: quiet, error: quiet };

@@ -2,6 +2,7 @@ import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { viaProxy } from '@warrant/sandbox/upstream';
 import { Agent, buildConnector, request } from 'undici';
+import { abortable } from '../abortable.ts';
 
 /** A stream that never ends must not fill the worker's memory. */
 const MOST_RESPONSE_BYTES = 512 * 1024 * 1024;
@@ -44,13 +45,15 @@ export function webStreamOf(body: Readable): ReadableStream<Uint8Array> {
  */
 export async function plainFetch(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   if (url instanceof Request || !(init.body instanceof Uint8Array)) throw new TypeError('Only bytes can be posted.');
-  const { statusCode: status, ...answer } = await request(url, {
+  const sent = request(url, {
     dispatcher,
     method: 'POST',
     headers: { ...Object.fromEntries(new Headers(init.headers)), 'accept-encoding': 'identity' },
     body: init.body,
     signal: init.signal,
   });
+  // undici heeds the signal only once it has a connection, which a silent host or proxy puts off for many seconds.
+  const { statusCode: status, ...answer } = await (init.signal ? abortable(sent, init.signal) : sent);
   const headers = new Headers();
   // undici reads a value as UTF-8, and `Headers` takes one character for each byte.
   for (const [name, value] of Object.entries(answer.headers))
@@ -62,5 +65,7 @@ export async function plainFetch(url: string | URL | Request, init: RequestInit 
   const decoder = DECODERS.get(headers.get('content-encoding')?.toLowerCase());
   // A failure of either stream reaches the reader through the decoder.
   const body = decoder ? pipeline(answer.body, decoder(), () => {}) : answer.body;
-  return new Response(webStreamOf(body), { status, headers });
+  const response = new Response(webStreamOf(body), { status: Math.min(status, 599), headers });
+  // Some gateways answer with a status such as 999, which the constructor refuses.
+  return status > 599 ? Object.defineProperty(response, 'status', { value: status }) : response;
 }
