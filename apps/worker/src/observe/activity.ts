@@ -11,39 +11,71 @@ export type Activity = { ms: number; ok: boolean } & (
 /** A model may call a tool by any name. */
 const toolName = (name = 'unknown'): string => (/^[\w.:-]{1,64}$/.test(name) ? name : 'unknown');
 
+interface Unanswered {
+  tool: string;
+  since: number;
+  /** `waiting`: for a person. */
+  stage: 'asked' | 'waiting' | 'started';
+}
+
 /** Reads the activities of one tenure off the events that it appends. */
 export class Activities {
-  readonly #calls = new Map<string, { tool: string; since: number }>();
+  readonly #calls = new Map<string, Unanswered>();
 
-  of(event: EventBody, now: number): Activity | null {
+  of(event: EventBody, now: number): Activity[] {
     switch (event.type) {
       case 'model.replied':
       case 'subagent.replied': {
         const { calls, model, usage, usd, durationMs: ms } = event.reply;
         if (event.type === 'model.replied') {
           this.#calls.clear();
-          for (const { id, name } of calls) this.#calls.set(id, { tool: toolName(name), since: now });
+          for (const { id, name } of calls) this.#calls.set(id, { tool: toolName(name), since: now, stage: 'asked' });
         }
-        return { kind: 'model', provider: model.provider, model: model.name, usage, usd, ms, ok: true };
+        return [{ kind: 'model', provider: model.provider, model: model.name, usage, usd, ms, ok: true }];
       }
-      case 'tool.started': {
-        const call = this.#calls.get(event.call);
-        if (call) call.since = now;
-        return null;
-      }
+      case 'approval.requested':
+        this.#change(event.approval.call, { stage: 'waiting' });
+        return [];
+      case 'tool.started':
+        this.#change(event.call, { stage: 'started', since: now });
+        return [];
       case 'tool.finished': {
         // An earlier tenure saw the start of a call that is not known here.
         const { tool = toolName(), since = now } = this.#calls.get(event.call) ?? {};
-        return { kind: 'tool', tool, ms: now - since, ok: event.result.ok };
+        this.#calls.delete(event.call);
+        return [{ kind: 'tool', tool, ms: now - since, ok: event.result.ok }];
       }
+      case 'task.ended':
+      case 'task.restored':
+      case 'attempt.ended':
+      case 'feature.failed':
+        return this.#cutShort(now);
       case 'setup.finished':
-        return { kind: 'setup', ms: event.durationMs, ok: event.ok };
+        return [{ kind: 'setup', ms: event.durationMs, ok: event.ok }];
       case 'run.finished': {
         const { stage, purpose, durationMs: ms, ending, reused } = event.run;
-        return reused ? null : { kind: 'run', stage, purpose, ms, ok: ending === 'exited' };
+        return reused ? [] : [{ kind: 'run', stage, purpose, ms, ok: ending === 'exited' }];
       }
       default:
-        return null;
+        return [];
     }
+  }
+
+  #change(id: string | null, fields: Partial<Unanswered>): void {
+    const call = id === null ? undefined : this.#calls.get(id);
+    if (call) Object.assign(call, fields);
+  }
+
+  /**
+   * No result is logged for a call that is abandoned. Calls are made in order, so those behind one that has started or
+   * waits were never run. Reads log no start, and run side by side.
+   */
+  #cutShort(now: number): Activity[] {
+    const calls = [...this.#calls.values()];
+    this.#calls.clear();
+    const running = calls.every(({ stage }) => stage === 'asked')
+      ? calls
+      : calls.filter(({ stage }) => stage === 'started');
+    return running.map(({ tool, since }) => ({ kind: 'tool', tool, ms: now - since, ok: false }));
   }
 }

@@ -68,11 +68,11 @@ export class Observer {
       const line = milestone(event);
       if (line) logger.info(...line);
       if (event.type === 'task.ended') trace?.note({ 'warrant.outcome': event.outcome, 'warrant.cause': event.cause });
-      const activity = activities.of(event, now);
-      if (!activity) return;
-      this.counters.countActivity(activity);
-      trace?.add(activity, now);
-      logger.debug(activity, 'An activity is over');
+      for (const activity of activities.of(event, now)) {
+        this.counters.countActivity(activity);
+        trace?.add(activity, now);
+        logger.debug(activity, 'An activity is over');
+      }
     };
     return {
       appended(events) {
