@@ -135,7 +135,7 @@ test("a notification's buttons decide, and say so when they could not", async ({
   const { id } = await submit(askThenFix, { repo });
   await phone.receive(id, /^Needs an answer/);
   await page.goto('/inbox');
-  await expect(section(page, 'Needs you')).toContainText('uname -s');
+  await expect(section(page, 'Needs you').getByRole('code').filter({ hasText: 'uname -s' })).toBeVisible();
 
   const forged = { data: { approval: (await approvalOf(id)).id, decision: 'approve' } };
   expect((await page.request.post('/api/trpc/notifications.decide', forged)).status()).toBe(403);

@@ -19,6 +19,7 @@ import { DeliveryBadge } from '#ui/delivery-stage.tsx';
 import { revealed } from '#ui/exact.tsx';
 import { describePlace } from '#ui/place.ts';
 import { repoName } from '#ui/repo-name.ts';
+import { Sentence } from '#ui/sentence.tsx';
 import { ENVIRONMENT_WORKS, ReplayBadge, type Standing, STANDINGS } from '#ui/standing.tsx';
 import { Ago } from '#ui/time.tsx';
 import { Badge, Mark, TEXT } from '#ui/tone.tsx';
@@ -28,7 +29,7 @@ interface RowProps {
   id: string;
   title: string;
   standing: Standing;
-  detail: string;
+  detail: ReactNode;
   at: string;
   badges?: ReactNode;
   ended?: boolean;
@@ -119,13 +120,19 @@ const NEEDS: Partial<Record<ApprovalSubject['type'], string>> = {
   feature: 'Needs a decision',
 };
 
+/** A command's own backticks are part of what it does, so they are not taken for quotes. */
+function whatIsAsked({ intent, subject }: Pick<ApprovalSummary, 'intent' | 'subject'>): ReactNode {
+  const line = revealed(intent).replaceAll('\n', ' ');
+  return 'action' in subject && subject.action.includes('`') ? line : <Sentence text={line} />;
+}
+
 export const approvalRow = ({ id, task, taskTitle, intent, subject, createdAt }: ApprovalSummary): ReactNode => (
   <Row
     key={id}
     id={task}
     title={taskTitle}
     standing={{ ...STANDINGS.waiting, label: NEEDS[subject.type] ?? STANDINGS.waiting.label }}
-    detail={revealed(intent)}
+    detail={whatIsAsked({ intent, subject })}
     at={createdAt}
   />
 );

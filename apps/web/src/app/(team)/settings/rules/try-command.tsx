@@ -10,8 +10,8 @@ import { errorMessage } from '#client/errors.ts';
 import { type RulesDraft, rulesOf } from '#client/rules-draft.ts';
 import { Select } from '#ui/choices.tsx';
 import { TextField } from '#ui/field.tsx';
-import { Sentence } from '#ui/markdown.tsx';
 import { Section } from '#ui/section.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import type { Standing } from '#ui/standing.tsx';
 import { Notice } from '#ui/tone.tsx';
 

@@ -7,7 +7,7 @@ import type { ReactNode } from 'react';
 import { api } from '#client/api.tsx';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Failure } from '#ui/failure.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { ENVIRONMENT_WORKS, type Standing, STANDINGS } from '#ui/standing.tsx';
 import { repositoryPage } from '../../repositories/link.ts';
 import { Banner } from './lead/banner.tsx';

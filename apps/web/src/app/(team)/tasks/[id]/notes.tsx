@@ -1,6 +1,6 @@
 import type { Note } from '@warrant/protocol';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 
 const KINDS: Record<Note['kind'], string> = {
   fact: 'Fact',

@@ -6,7 +6,7 @@ import { WifiOff } from 'lucide-react';
 import { type ReactNode, useMemo, useState, useSyncExternalStore } from 'react';
 import { api } from '#client/api.tsx';
 import { Loading } from '#ui/empty.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Notice } from '#ui/tone.tsx';
 import { FeatureBoard } from './board/board.tsx';
 import { DeliveryPanel } from './delivery/delivery-panel.tsx';

@@ -9,8 +9,8 @@ import { api } from '#client/api.tsx';
 import type { MiningView } from '#server/minings.ts';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { Failure } from '#ui/failure.tsx';
-import { Sentence } from '#ui/markdown.tsx';
 import { PageTitle } from '#ui/section.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark, Notice, type Tone } from '#ui/tone.tsx';
 import { casePage, suitePage } from '../../links.ts';
 

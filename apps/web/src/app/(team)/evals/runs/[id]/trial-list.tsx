@@ -3,7 +3,7 @@ import { standingOf } from '@warrant/evals/words';
 import { layerName, type Trial } from '@warrant/protocol';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Badge, Mark } from '#ui/tone.tsx';
 import { trialPage } from '../links.ts';
 import { toneOf } from '../marks.tsx';

@@ -5,7 +5,7 @@ import Link from 'next/link';
 import { type ReactNode, useState } from 'react';
 import { Button } from '#ui/button.tsx';
 import { VERBATIM } from '#ui/field.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Badge } from '#ui/tone.tsx';
 import { humanTime } from '../../human-time.ts';
 import { casePage } from '../../links.ts';

@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { Approval, ApprovalSubject } from '@warrant/protocol';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { api } from '#client/api.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { STANDINGS } from '#ui/standing.tsx';
 import { Until } from '#ui/time.tsx';
 import { ExceptionView } from '../evidence/exception.tsx';

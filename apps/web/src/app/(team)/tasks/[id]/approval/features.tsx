@@ -3,7 +3,7 @@ import { Pencil, SkipForward, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useDraft } from '#client/draft.ts';
 import { Button } from '#ui/button.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { FeatureFacts, StartFact } from '../board/feature-facts.tsx';
 import { draftOf, ListDraft, ListEditor, parseDraft } from '../board/list-editor.tsx';
 import { useTask } from '../task-context.ts';

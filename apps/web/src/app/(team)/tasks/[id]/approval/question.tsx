@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { Markdown, Sentence } from '#ui/markdown.tsx';
+import { Markdown } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark } from '#ui/tone.tsx';
 import { AnswerBar } from './answer-bar.tsx';
 import type { Deciding } from './decision.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { useTask } from '../task-context.ts';
 import { AnswerBar } from './answer-bar.tsx';
 import type { Deciding } from './decision.ts';

@@ -4,7 +4,8 @@ import { CirclePause, CircleSlash, GitCommitHorizontal, type LucideIcon, Mails }
 import type { ReactNode } from 'react';
 import { buttonStyle } from '#ui/button.tsx';
 import { Disclosure } from '#ui/disclosure.tsx';
-import { Markdown, Sentence } from '#ui/markdown.tsx';
+import { Markdown } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark, TEXT, type Tone } from '#ui/tone.tsx';
 import { routeOf, useTask } from '../task-context.ts';
 import { Claimed } from '../voices.tsx';

@@ -2,7 +2,7 @@ import { type HunkProof, plural } from '@warrant/protocol';
 import clsx from 'clsx';
 import { type ReactNode, useContext } from 'react';
 import type { Block, FileDiff } from '#server/diff.ts';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { CommentingContext, samePlace } from '../review/draft.ts';
 import { CommentBox, CommentButton } from '../review/line-comment.tsx';
 import { Emphasised } from './emphasised.tsx';

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Button, buttonStyle } from '#ui/button.tsx';
 import { DELIVERY_LOOKS } from '#ui/delivery-stage.tsx';
 import { Failure } from '#ui/failure.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Badge } from '#ui/tone.tsx';
 import { Banner } from '../lead/banner.tsx';
 import { useSend, useTask } from '../task-context.ts';

@@ -1,7 +1,7 @@
 import type { Evidence, Finding } from '@warrant/protocol';
 import { CircleMinus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark } from '#ui/tone.tsx';
 import { Capped } from '../capped.tsx';
 import { useTask } from '../task-context.ts';

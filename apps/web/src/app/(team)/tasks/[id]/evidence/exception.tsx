@@ -2,7 +2,7 @@ import { type Exception, plural } from '@warrant/protocol';
 import clsx from 'clsx';
 import { Eye, Quote } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Emphasised } from '../changes/emphasised.tsx';
 import { openView } from '../views.ts';
 

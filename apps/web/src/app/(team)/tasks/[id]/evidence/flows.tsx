@@ -1,7 +1,7 @@
 import type { FlowEvidence, Replay } from '@warrant/protocol';
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark, type Tone } from '#ui/tone.tsx';
 import { useTask } from '../task-context.ts';
 import { Observed, Row } from '../voices.tsx';

@@ -4,7 +4,7 @@ import { CircleMinus, FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { errorMessage } from '#client/errors.ts';
 import { Button } from '#ui/button.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Badge, Mark, TEXT, type Tone } from '#ui/tone.tsx';
 import { useSend, useTakes, useTask } from '../task-context.ts';
 import { Observed, Row } from '../voices.tsx';

@@ -3,7 +3,7 @@ import { Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from '#ui/button.tsx';
 import { Failure } from '#ui/failure.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { STANDINGS } from '#ui/standing.tsx';
 import { Until } from '#ui/time.tsx';
 import { useSend, useTask } from '../task-context.ts';

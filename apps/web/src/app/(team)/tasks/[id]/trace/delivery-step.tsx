@@ -1,7 +1,7 @@
 import { type DeliveryEvent, describeDeliveryEvent } from '@warrant/protocol';
 import { GitMerge, GitPullRequestArrow } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import type { Tone } from '#ui/tone.tsx';
 import { Step } from './step.tsx';
 

@@ -8,7 +8,8 @@ import {
 } from '@warrant/protocol';
 import { Bell, Box, Brain, FlaskConical, LifeBuoy, Play, RotateCw, ScanSearch, ShieldHalf, User } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { Markdown, Sentence } from '#ui/markdown.tsx';
+import { Markdown } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { ENVIRONMENT_WORKS, STANDINGS } from '#ui/standing.tsx';
 import { duration } from '#ui/time.tsx';
 import { PredicateRow } from '../evidence/proof.tsx';

@@ -1,8 +1,8 @@
 import { type EventOf, type Rung, RUNG_NAMES } from '@warrant/protocol';
 import { Shuffle } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
 import { RUNG_LOOKS } from '#ui/rungs.ts';
+import { Sentence } from '#ui/sentence.tsx';
 import { Step } from './step.tsx';
 
 export function FallbackStep({ from, model, reason }: EventOf<'model.switched'>): ReactNode {

@@ -2,7 +2,7 @@ import { describeTraffic, destinationOf, type EventOf, plural } from '@warrant/p
 import { Globe } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Exact, revealed } from '#ui/exact.tsx';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark } from '#ui/tone.tsx';
 import { Row } from '../voices.tsx';
 import { Step } from './step.tsx';

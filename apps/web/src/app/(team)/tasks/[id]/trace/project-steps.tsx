@@ -1,8 +1,8 @@
 import { listed, originOf, plural, type Project } from '@warrant/protocol';
 import { EyeOff, FileDiff, GitCommitHorizontal, PackageSearch, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
 import { Output } from '#ui/output.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Step } from './step.tsx';
 
 export const startingCommit = (project: Project): string => originOf(project).slice(0, 7);

@@ -1,7 +1,7 @@
 import { describeRoadmapEvent, type RoadmapEvent } from '@warrant/protocol';
 import { GitCommitHorizontal, Milestone } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Step } from './step.tsx';
 import { Divider } from './turning-points.tsx';
 

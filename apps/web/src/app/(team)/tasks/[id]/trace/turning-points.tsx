@@ -2,7 +2,7 @@ import { ATTEMPT_ENDINGS, describeMoment, type EventOf, plural, type Turn } from
 import { GitFork, History, type LucideIcon, RotateCw, Undo2 } from 'lucide-react';
 import Link from 'next/link';
 import type { ReactNode } from 'react';
-import { Sentence } from '#ui/markdown.tsx';
+import { Sentence } from '#ui/sentence.tsx';
 import { Mark } from '#ui/tone.tsx';
 import { describeCall } from './call-sentence.ts';
 import { Message } from './message.tsx';
