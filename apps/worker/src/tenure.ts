@@ -88,6 +88,7 @@ export class Tenure {
       signals.send(task, { type: 'appended', seq });
       watch.appended(events);
     });
+    watch.inherit(this.#log.state.openCalls);
     return this.#log;
   }
 }

@@ -8,7 +8,7 @@ import { Observer } from '../src/observe/observer.ts';
 const FAILED = 2;
 
 /** The tool spans that a collector gets for one tenure's events, each with whether it failed. */
-async function toolSpansOf(events) {
+async function toolSpansOf(events, inherited = []) {
   const collector = createServer();
   await once(collector.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => collector.close().closeAllConnections());
@@ -18,6 +18,7 @@ async function toolSpansOf(events) {
   const config = { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${collector.address().port}` };
   const observer = await Observer.open(config, 'worker', pino({ level: 'silent' }));
   const watch = observer.watch({ task: 'task', teamId: 'team', epoch: 1 });
+  watch.inherit(inherited);
   watch.appended(events);
   watch.end(false);
   await observer.close();
@@ -49,4 +50,9 @@ test('a call that logs no start has a span when it is cancelled, and none while 
   expect(await toolSpansOf([replied('finish'), ENDED])).toEqual([['finish', true]]);
   const asked = { type: 'approval.requested', approval: { id: 'a', call: 'bash' } };
   expect(await toolSpansOf([replied('bash'), asked, ENDED])).toEqual([]);
+});
+
+test('a call that an earlier worker left keeps its name, and has no span if it is never made', async () => {
+  const left = ['bash', 'edit'].map((name) => ({ call: { id: name, name }, started: false }));
+  expect(await toolSpansOf([started('bash'), finished('bash'), ENDED], left)).toEqual([['bash', false]]);
 });

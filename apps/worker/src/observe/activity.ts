@@ -1,4 +1,4 @@
-import type { EventBody, Usage } from '@warrant/protocol';
+import type { EventBody, OpenCall, Usage } from '@warrant/protocol';
 
 /** Something that took time and is over. It names what ran, and holds none of a task's content. */
 export type Activity = { ms: number; ok: boolean } & (
@@ -14,13 +14,19 @@ const toolName = (name = 'unknown'): string => (/^[\w.:-]{1,64}$/.test(name) ? n
 interface Unanswered {
   tool: string;
   since: number;
-  /** `waiting`: for a person. */
+  /** `waiting`: for a person, or for this tenure to take it up. */
   stage: 'asked' | 'waiting' | 'started';
 }
 
 /** Reads the activities of one tenure off the events that it appends. */
 export class Activities {
   readonly #calls = new Map<string, Unanswered>();
+
+  /** Calls that an earlier tenure left unanswered. Their time counts from now. */
+  inherit(calls: readonly OpenCall[], now: number): void {
+    for (const { call, started } of calls)
+      this.#calls.set(call.id, { tool: toolName(call.name), since: now, stage: started ? 'started' : 'waiting' });
+  }
 
   of(event: EventBody, now: number): Activity[] {
     switch (event.type) {
@@ -40,7 +46,6 @@ export class Activities {
         this.#change(event.call, { stage: 'started', since: now });
         return [];
       case 'tool.finished': {
-        // An earlier tenure saw the start of a call that is not known here.
         const { tool = toolName(), since = now } = this.#calls.get(event.call) ?? {};
         this.#calls.delete(event.call);
         return [{ kind: 'tool', tool, ms: now - since, ok: event.result.ok }];

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '@warrant/config';
 import type { Lease } from '@warrant/db';
-import type { EventBody } from '@warrant/protocol';
+import type { EventBody, OpenCall } from '@warrant/protocol';
 import type { Logger } from 'pino';
 import { Activities } from './activity.ts';
 import { Counters } from './counters.ts';
@@ -10,6 +10,7 @@ import type { Traces } from './traces.ts';
 const LAST_SPANS_MS = 2000;
 
 export interface Watch {
+  inherit(calls: readonly OpenCall[]): void;
   appended(events: readonly EventBody[]): void;
   end(failed: boolean): void;
 }
@@ -75,6 +76,7 @@ export class Observer {
       }
     };
     return {
+      inherit: (calls) => activities.inherit(calls, Date.now()),
       appended(events) {
         const now = Date.now();
         try {
