@@ -32,6 +32,13 @@ export const ownCpuMs = (pid: number): number => sum(statOf(pid).slice(11, 13)) 
 export const wholeCpuMs = (pid: number): number =>
   sum([pid, ...descendantsOf(pid)].flatMap((each) => statOf(each).slice(11, 15))) * TICK_MS;
 
+/** Of every process and the kernel: a Docker engine and its containers are no descendants of ours. */
+export function machineCpuMs(): number {
+  const [user = 0, nice = 0, system = 0, , , interrupts = 0, deferred = 0] =
+    readFileSync('/proc/stat', 'latin1').match(/\d+/g)?.map(Number) ?? [];
+  return sum([user, nice, system, interrupts, deferred]) * TICK_MS;
+}
+
 const mebibytes = (text: string, field: string): number =>
   Number(new RegExp(`^${field}:\\s+(\\d+)`, 'm').exec(text)?.[1] ?? 0) / 1024;
 

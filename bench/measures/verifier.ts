@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Run, TaskEvent } from '@warrant/protocol';
 import { writeFiles } from '@warrant/testing/repo';
 import type { Measure } from '../measure.ts';
-import { ownCpuMs } from '../processes.ts';
+import { machineCpuMs, ownCpuMs } from '../processes.ts';
 import { median, time } from '../report.ts';
 import { checkOut, discountTest, fix, makeRepo, range, SHOP } from '../repos.ts';
 import { between, run } from '../tasks.ts';
@@ -43,14 +43,21 @@ export const verifier: Measure = {
     const repo = checkOut(makeRepo(stage.folder, SHOP));
     writeFiles(repo, { 'test/discount.test.js': discountTest(10) });
     await run(stage, web, { repo, steps: fix(10) }, 'verified');
+    await sleep(CLEARING_MS);
     const cpuBefore = ownCpuMs(worker.pid);
-    const rounds: { whole: number; bare: number; runs: number }[] = [];
+    const othersCpuMs = (): number => machineCpuMs() - ownCpuMs(worker.pid);
+    const rounds: { whole: number; bare: number; runs: number; cpu: number }[] = [];
     for (const round of range(ROUNDS)) {
+      const atStart = othersCpuMs();
       const { log } = await run(stage, web, { repo, steps: fix(11 + round) }, 'verified');
       const runs = runsOfVerifier(log);
       const whole = between(log, 'finish.requested', 'verification.finished');
       await sleep(CLEARING_MS);
-      rounds.push({ whole, bare: await bareMs(repo, runs), runs: runs.length });
+      const cleared = othersCpuMs();
+      const bare = await bareMs(repo, runs);
+      // The agent's sandbox counts as one more.
+      const cpu = (cleared - atStart - (othersCpuMs() - cleared)) / (runs.length + 1);
+      rounds.push({ whole, bare, runs: runs.length, cpu });
     }
     const value = median(rounds.map(({ whole, bare }) => whole - bare));
     const runs = median(rounds.map((round) => round.runs));
@@ -61,7 +68,10 @@ export const verifier: Measure = {
       must: { limit: '2 s', value, most: 2000 },
       push: { limit: '0.5 s', value, most: 500 },
     });
-    report.cost("A verifier's run beyond its tests, on one core", time((value * LANES) / runs));
+    report.cost(
+      "A verifier's run beyond its tests, all CPU but the worker's",
+      time(median(rounds.map(({ cpu }) => cpu))),
+    );
     report.cost("A small verified task, the worker's CPU", time((ownCpuMs(worker.pid) - cpuBefore) / ROUNDS));
   },
 };

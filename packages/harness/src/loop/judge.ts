@@ -31,7 +31,14 @@ function questionOf({ log: { state }, site }: Ports, tree: string, claim: Claim)
 
 /** Has the verifier judge the saved tree, and logs what follows from its verdict. */
 export async function judge(session: Session, call: string | null, claim: Claim): Promise<void> {
+  const { log, site } = session.ports;
   await logPolicy(session.ports);
+  // Only containers are dear to remove, and a benchmark must not be timed beside what earlier runs left running.
+  if (site.driver.name !== 'docker' || log.state.contract.kind === 'performance') return decide(session, call, claim);
+  return session.grounds.runs.removals.postponeDuring(() => decide(session, call, claim));
+}
+
+async function decide(session: Session, call: string | null, claim: Claim): Promise<void> {
   const { log } = session.ports;
   const { state } = log;
   const tree = state.tree ?? session.grounds.project.tree;

@@ -20,6 +20,7 @@ import { howItEnded, LOG_BYTES, outputOf } from '../workspace/output.ts';
 import { SetupFailed } from '../workspace/setup.ts';
 import { isFailure, lacksItsTool, type Observation } from './observation.ts';
 import { UNQUOTED } from './plan.ts';
+import { Removals } from './removals.ts';
 
 /** Raise it when a stored result would no longer mean the same, as when tests get other ids. */
 const RESULT_FORMAT = 1;
@@ -71,6 +72,7 @@ const unrun = (ending: 'unprepared' | 'unavailable', output: string): Sighting =
 
 /** Runs commands on trees, each in a fresh sandbox, and never the same one twice. */
 export class Runs {
+  readonly removals = new Removals();
   readonly #known = new Map<string, Promise<Observation>>();
   readonly #active = new Set<Promise<unknown>>();
 
@@ -194,7 +196,8 @@ export class Runs {
       if (request.purpose === 'flow') return await this.#replay(sandbox, request);
       return (await this.#start(sandbox, request)) ?? sighted(await this.#test(sandbox, request, 'run'));
     } finally {
-      await sandbox.destroy().catch(() => {});
+      const hasServers = this.settings.services.length > 0 || request.start || request.purpose === 'flow';
+      await (hasServers ? this.removals.now(sandbox) : this.removals.soon(sandbox));
     }
   }
 
