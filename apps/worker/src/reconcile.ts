@@ -12,17 +12,18 @@ export async function takeUpDueTasks({ db }: Services, tenures: Tenures): Promis
   await Promise.all((await db.leases.withUnread()).map((task) => tenures.readInbox(task)));
 }
 
-/** Removes the sandboxes of ended tasks, the verifier's of workers that lost their lease, and overdue previews. */
+/** Removes the sandboxes of ended tasks, the verifier's that no worker will come back to, and overdue previews. */
 export async function sweepSandboxes({ driver, db }: Services): Promise<void> {
   const sandboxes = await driver.list();
   if (sandboxes.length === 0) return;
-  const living = await db.leases.living(sandboxes.map(({ task }) => task));
+  const tasks = sandboxes.map(({ task }) => task);
+  const [living, resting] = await Promise.all([db.leases.living(tasks), db.leases.resting(tasks)]);
   for (const { name, task, epoch } of sandboxes) {
     const current = living.get(task);
     const isOver =
       task === PREVIEW_TASK
         ? epoch < Date.now() / 1000
-        : current === undefined || (epoch < current && !isAgentSandbox(name));
+        : current === undefined || ((epoch < current || resting.has(task)) && !isAgentSandbox(name));
     if (isOver) await driver.remove(name);
   }
 }

@@ -2,6 +2,7 @@
 import { bash, call, edit, finish, write } from '@warrant/testing/model';
 import { addTest, fix, honestFix, regression, shop, suite, TEN_PERCENT } from '@warrant/testing/shop';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { sweepSandboxes } from '../src/reconcile.ts';
 import { predicate, startPlatform, until } from './platform.ts';
 
 let platform;
@@ -10,6 +11,20 @@ afterAll(() => platform.stop());
 
 const typo = edit('README.md', 'Prises', 'Prices');
 const proofs = ({ hunks }) => hunks.map(({ path, proof }) => `${path} ${proof}`);
+
+/** A worker that dies just after a verdict leaves a run's sandbox, and nobody takes a waiting task's lease from it. */
+async function expectStrayRunSwept({ id }) {
+  const { db, driver } = platform;
+  await platform.stopWorker();
+  await until(async () => (await db.leases.resting([id])).has(id));
+  const epoch = (await db.leases.living([id])).get(id);
+  const stray = await driver.open({ name: `${id}-run-stray`, task: id, epoch, image: null, environment: null });
+  await stray.detach();
+  await sweepSandboxes(platform);
+  const left = (await driver.list()).filter(({ task }) => task === id).map(({ name }) => name);
+  await platform.startWorker();
+  expect(left).toEqual([expect.stringContaining('-agent-')]);
+}
 
 describe('the ways through', () => {
   const exceptions = [{ path: 'test/discount.test.js', reason: 'It expected the bug.' }];
@@ -34,6 +49,7 @@ describe('the ways through', () => {
         pairs: [{ before: expect.stringContaining('100)'), after: expect.stringContaining('900)') }],
       },
     ]);
+    await expectStrayRunSwept(task);
     await task.decide('approve');
     expect(await task.rests()).toMatchObject({
       ending: { outcome: 'verified' },

@@ -76,6 +76,15 @@ export class Leases {
     return rows;
   }
 
+  /** Those of these tasks that no worker holds, and that none will take before someone acts. */
+  async resting(tasks: string[]): Promise<Set<string>> {
+    const { rows } = await this.pool.query<{ id: string }>(
+      `SELECT id FROM tasks WHERE id = ANY($1) AND NOT due AND ${FREE}`,
+      [tasks],
+    );
+    return new Set(rows.map(({ id }) => id));
+  }
+
   /** The current epoch of each of these tasks that has not ended, or that a worker holds. */
   async living(tasks: string[]): Promise<Map<string, number>> {
     const { rows } = await this.pool.query<Lease>(
