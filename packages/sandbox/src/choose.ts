@@ -90,7 +90,12 @@ export async function probeSandbox(config: Config): Promise<SandboxProbe> {
     const state = (await findImage(choice.link.docker, image)) ? '' : ', which the next start will build or pull';
     const { Version } = await choice.link.docker.version();
     const runtime = config.WARRANT_SANDBOX_RUNTIME ? ` under ${config.WARRANT_SANDBOX_RUNTIME}` : '';
-    return { driver: 'docker', ok: true, detail: `Docker ${Version}${runtime}, with the image ${image}${state}` };
+    const where = config.DOCKER_HOST ? ` at ${config.DOCKER_HOST}` : '';
+    return {
+      driver: 'docker',
+      ok: true,
+      detail: `Docker ${Version}${where}${runtime}, with the image ${image}${state}`,
+    };
   } catch (error) {
     return { driver: demanded(config) ?? null, ok: false, detail: messageOf(error) };
   }
