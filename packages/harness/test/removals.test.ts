@@ -4,6 +4,7 @@ import { Removals } from '../src/verifier/removals.ts';
 function spent(fault?: Error) {
   const sandbox = {
     destroyed: 0,
+    isQuiet: async () => true,
     async destroy() {
       sandbox.destroyed++;
       if (fault) throw fault;
@@ -25,6 +26,18 @@ test('removals wait for the work, even one that fails, and later ones do not', a
   expect(destroyed()).toEqual([1, 1, 0]);
   await removals.soon(sandboxes[2]);
   expect(destroyed()).toEqual([1, 1, 1]);
+});
+
+test.each([
+  ['has processes left', async () => false],
+  ['cannot be asked', () => Promise.reject(new Error('The sandbox was lost.'))],
+])('a sandbox that %s does not wait', async (_, isQuiet) => {
+  const removals = new Removals(600_000);
+  const sandbox = Object.assign(spent(), { isQuiet });
+  await removals.postponeDuring(async () => {
+    await removals.soon(sandbox);
+    expect(sandbox.destroyed).toBe(1);
+  });
 });
 
 test('a removal does not wait for work that takes long', async () => {

@@ -106,6 +106,10 @@ export class GuestSandbox implements api.Sandbox {
     return this.connection.call({ op: 'processes' }, { read: readProcesses });
   }
 
+  isQuiet(): Promise<boolean> {
+    return this.connection.call({ op: 'is_quiet' }, { read: (quiet) => quiet === true, limitMs: LATE_MS });
+  }
+
   read(path: string, range: { offset?: number; maxBytes?: number } = {}): Promise<api.FileContent> {
     const offset = clamp(range.offset ?? 0, Number.MAX_SAFE_INTEGER);
     const maxBytes = range.maxBytes === undefined ? null : clamp(range.maxBytes, Number.MAX_SAFE_INTEGER);

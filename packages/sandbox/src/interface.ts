@@ -65,6 +65,8 @@ export interface Sandbox {
   kill(id: string): Promise<void>;
   /** The latest commands that were started in the background, or that left a process behind. */
   processes(): Promise<ProcessListing[]>;
+  /** Whether the guest is all that runs in it. Sidecars are not counted. */
+  isQuiet(): Promise<boolean>;
   /** Starts a script to talk to through its standard input and output. It ends when this worker lets go. */
   converse(command: Pick<Command, 'id' | 'script' | 'cwd' | 'env'>): Dialogue;
 

@@ -33,7 +33,7 @@ function questionOf({ log: { state }, site }: Ports, tree: string, claim: Claim)
 export async function judge(session: Session, call: string | null, claim: Claim): Promise<void> {
   const { log, site } = session.ports;
   await logPolicy(session.ports);
-  // Only containers are dear to remove, and a benchmark must not be timed beside what earlier runs left running.
+  // Only containers are dear to remove, and a removal that waited would fall into a benchmark's timing.
   if (site.driver.name !== 'docker' || log.state.contract.kind === 'performance') return decide(session, call, claim);
   return session.grounds.runs.removals.postponeDuring(() => decide(session, call, claim));
 }

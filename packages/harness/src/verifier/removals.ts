@@ -1,8 +1,8 @@
 import type { Sandbox } from '@warrant/sandbox/interface';
 
-type Spent = Pick<Sandbox, 'destroy'>;
+type Spent = Pick<Sandbox, 'destroy' | 'isQuiet'>;
 
-/** Long enough for a small change's verdict. It bounds what spent sandboxes hold, and what a run left running. */
+/** Long enough for a small change's verdict. It bounds the memory and disk that spent sandboxes hold. */
 const LONGEST_WAIT_MS = 5000;
 
 /** Removing a container takes over half the CPU that starting one does, which the runs that are still to come can use. */
@@ -22,8 +22,11 @@ export class Removals {
     }
   }
 
+  /** What a run left running would disturb the later ones, so such a sandbox does not wait. */
   async soon(sandbox: Spent): Promise<void> {
-    if (!this.#postponing) return this.now(sandbox);
+    const quiet = this.#postponing && (await sandbox.isQuiet().catch(() => false));
+    // The work may have ended meanwhile.
+    if (!quiet || !this.#postponing) return this.now(sandbox);
     const timer = setTimeout(() => void this.now(sandbox), this.longestWaitMs);
     this.#waiting.set(sandbox, timer);
   }

@@ -196,8 +196,8 @@ export class Runs {
       if (request.purpose === 'flow') return await this.#replay(sandbox, request);
       return (await this.#start(sandbox, request)) ?? sighted(await this.#test(sandbox, request, 'run'));
     } finally {
-      const hasServers = this.settings.services.length > 0 || request.start || request.purpose === 'flow';
-      await (hasServers ? this.removals.now(sandbox) : this.removals.soon(sandbox));
+      // A service may run in a container of its own, where the guest cannot see it.
+      await (this.settings.services.length > 0 ? this.removals.now(sandbox) : this.removals.soon(sandbox));
     }
   }
 

@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { otherProcesses } from './process-list.ts';
 
 const POLL_MS = 200;
 const OOM_SCORE = '/proc/self/oom_score_adj';
@@ -63,9 +64,7 @@ export class Memory {
   }
 
   private enforce(limitKb: number): void {
-    const pids = readdirSync('/proc')
-      .map(Number)
-      .filter((pid) => pid > 1 && pid !== process.pid && pid !== this.overlooked);
+    const pids = otherProcesses().filter((pid) => pid !== this.overlooked);
     if (pids.length === 0 && this.timer) {
       clearInterval(this.timer);
       this.timer = null;

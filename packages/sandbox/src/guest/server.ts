@@ -12,6 +12,7 @@ import { readFile, writeFile } from './files.ts';
 import { streamOfPipes } from './first-worker.ts';
 import { joinLoopback } from './loopback.ts';
 import { Memory } from './memory.ts';
+import { otherProcesses } from './process-list.ts';
 import { useTools } from './programs.ts';
 import { EgressProxy } from './proxy.ts';
 import { search } from './search.ts';
@@ -121,6 +122,8 @@ class Guest {
         return this.commands.dialogue(call.id)?.hear();
       case 'processes':
         return { value: this.commands.processes() };
+      case 'is_quiet':
+        return { value: otherProcesses().length === 0 };
       case 'read':
         return readFile(call.path, call.offset, call.maxBytes);
       case 'write':

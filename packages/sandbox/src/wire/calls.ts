@@ -51,6 +51,7 @@ export type Call =
   | { op: 'attach'; id: string; watch: boolean }
   | { op: 'kill'; id: string }
   | { op: 'processes' }
+  | { op: 'is_quiet' }
   | { op: 'say'; id: string }
   | { op: 'hear'; id: string }
   | { op: 'read'; path: string; offset: number; maxBytes: number | null }

@@ -126,6 +126,14 @@ export function commands(bench: Bench) {
     expect(await bench.shared.processes()).toContainEqual({ id, script: 'sleep 300', running: false });
   });
 
+  it('is quiet until a command leaves a process behind, even in a session of its own', async () => {
+    const sandbox = await bench.open();
+    await sh(sandbox, 'true');
+    await expect.poll(() => sandbox.isQuiet()).toBe(true);
+    await sh(sandbox, 'setsid sleep 300 >/dev/null 2>&1 &');
+    expect(await sandbox.isQuiet()).toBe(false);
+  });
+
   it('stops waiting on abort, and the command goes on', async () => {
     const [id, controller] = [unique('call'), new AbortController()];
     const script = 'echo waiting; until [ -e /tmp/release ]; do sleep 0.05; done; echo done';
