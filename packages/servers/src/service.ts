@@ -28,6 +28,8 @@ export interface ServiceOptions {
 const TAIL_LINES = 15;
 const STACK_FRAME = /^\s+at /;
 const STEADY_MS = 30_000;
+/** A probe that never settles would otherwise hold a start for ever, past its deadline. */
+const PROBE_MS = 10_000;
 
 /** Stops the process that a killed supervisor left behind. */
 export async function stopLeftover(recordFile: string, { signal, graceMs }: StopRule): Promise<void> {
@@ -58,7 +60,7 @@ export class Service {
     const deadline = Date.now() + timeoutMs;
     for (;;) {
       signal?.throwIfAborted();
-      const problem = await this.#probe();
+      const problem = await this.#probe(Math.min(PROBE_MS, timeoutMs));
       if (this.#ending) throw await this.#failure(`${this.#ending} while starting.`);
       if (!problem) break;
       if (Date.now() > deadline) throw await this.#failure(`was not ready after ${timeoutMs / 1000} s: ${problem}`);
@@ -74,12 +76,15 @@ export class Service {
     if (this.#options.recordFile) rmSync(this.#options.recordFile, { force: true });
   }
 
-  async #probe(): Promise<string | undefined> {
+  async #probe(limitMs: number): Promise<string | undefined> {
+    const done = new AbortController();
     try {
-      await this.#spec.probe?.();
-      return undefined;
+      const passed = this.#spec.probe?.().then(() => undefined);
+      return await Promise.race([passed, sleep(limitMs, 'it does not answer', { signal: done.signal })]);
     } catch (error) {
       return (error instanceof Error && error.message) || 'it does not answer';
+    } finally {
+      done.abort();
     }
   }
 
